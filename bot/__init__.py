@@ -1,0 +1,1 @@
+"""Lemmata reviews LaTeX mathematics."""

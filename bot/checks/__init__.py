@@ -1,0 +1,1 @@
+"""Source checks that need no model, one file each."""

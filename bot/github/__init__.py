@@ -1,0 +1,1 @@
+"""The Action: events, publishing and comment commands."""

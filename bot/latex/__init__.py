@@ -1,0 +1,1 @@
+"""Bytes to `Paper`: scanner, macros, includes, blocks, numbering, bibliography."""

@@ -1,0 +1,93 @@
+"""A paper as Lemmata reads it."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+Kind = Literal["heading", "prose", "definition", "statement", "proof"]
+
+
+class Span(NamedTuple):
+    """From `offset`, a block's text follows `file` from `line`, one line for each newline."""
+
+    offset: int
+    file: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Premise:
+    """Text that a block rests on: a statement, a definition, or one labelled equation or float."""
+
+    block: str  # the id of the block that holds it
+    name: str  # "Lemma 2.1", "equation (3)"
+    via: Literal["statement", "reference", "term"]
+    text: str
+    digest: str
+    macros: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    id: str  # unique in its paper; the label where there is one
+    kind: Kind
+    name: str  # for people: "Lemma 3.2", "Proof of Lemma 3.2", "Section 2", "Abstract"
+    label: str | None
+    number: str | None
+    file: str
+    line: int
+    end_line: int
+    text: str  # as typed, less comments and dead text
+    spans: tuple[Span, ...]
+    digest: str  # the text less wrapping and label names, plus the macros that it uses
+    basis: str  # the digest plus the digests of all that the block rests on
+    macros: tuple[str, ...]  # keys of `Paper.macros`, those used by other macros included
+    premises: tuple[Premise, ...]
+    section: str | None  # the id of the innermost heading above it; for a heading, its parent
+    proves: str | None = None  # for a proof, the id of its statement
+    title: str = ""  # of a heading, or a result's bracketed name
+
+    @property
+    def depends_on(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(premise.block for premise in self.premises))
+
+    def position(self, offset: int) -> tuple[str, int]:
+        """The file and line of `text[offset]`."""
+        span = self.spans[bisect_right(self.spans, offset, key=lambda span: span.offset) - 1]
+        return span.file, span.line + self.text.count("\n", span.offset, offset)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    block: str
+    word: str  # what it marks: "Lemma", "Section", "equation"
+    number: str | None  # as the PDF prints it; None where we are unsure
+    file: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Unread:
+    """An input whose text is not in the paper."""
+
+    path: str  # the file for an excluded input, otherwise the name as written
+    reason: Literal["missing", "outside", "excluded"]
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Paper:
+    root: str
+    title: str
+    files: Mapping[str, str]  # every file read, to the SHA-256 of its bytes
+    blocks: tuple[Block, ...]
+    labels: Mapping[str, Label]
+    macros: Mapping[str, str]  # name to its definition as typed, less comments
+    unread: tuple[Unread, ...]
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Block]:
+        return {block.id: block for block in self.blocks}

@@ -1,0 +1,1 @@
+"""One adapter per API behind one small protocol; retries and cost."""

@@ -1,0 +1,1 @@
+"""What was read, by which model, with what result."""

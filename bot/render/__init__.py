@@ -1,0 +1,1 @@
+"""Markdown, terminal and HTML views of a review."""

@@ -1,0 +1,1 @@
+"""The plan, the reviewers, the life of a finding, and the gate."""

@@ -1,0 +1,1 @@
+"""Where a paper's bytes come from: a folder or a git commit."""

@@ -1,0 +1,1 @@
+"""Deep verification, the algebra tool, and fixes."""
