@@ -15,6 +15,14 @@ EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "incomplete": 3}
 SOURCE_CHECK = "SourceCheck"
 
 
+@dataclass(frozen=True, slots=True)
+class Site:
+    """A block, named by its content."""
+
+    digest: str
+    basis: str
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Finding:
     id: str
@@ -41,6 +49,8 @@ class Finding:
     replacement: str = ""  # a checked, exact substitute for `quote`
     attempts: int = 0  # edits to its text that it has survived
     note: str = ""  # the reason for its opinion or state
+    sites: tuple[Site, ...] = ()  # of a model's finding: its block, then any others involved
+    judged: str = ""  # a hash of those blocks as they stood when a model last ruled on it
 
     @property
     def needs_person(self) -> bool:
