@@ -35,7 +35,7 @@ class Link(Value):
     """Unwritten dependence, named by an audit: `cause` bears on the block with this `basis`."""
 
     basis: str
-    cause: str  # a basis; empty where the cause was deleted
+    cause: str  # a digest; empty where the cause was deleted
     reason: str
 
 
@@ -88,6 +88,7 @@ class Verification(Record):
     bases: tuple[str, ...]  # of the target's blocks
     concern: str
     request: str  # what asked for it, such as a comment, so that a rerun does not pay again
+    time: str
     previous: str | None  # the verification that this one continues
     status: Literal["verified", "issues", "unresolved"]
     summary: str
@@ -164,6 +165,7 @@ class Outcome(Value):
     read: int
     reused: int
     unread_in_base: int
+    touches_paper: bool = True  # False for a change that leaves the live text as the base has it
     audited: bool  # every whole-paper audit is current
     changes: tuple[Cause, ...]  # against the base or else the previous run; empty for a first review
     verified: dict[str, str]  # a block's basis to the status of its last deep verification
@@ -179,8 +181,8 @@ class Manifest(Record):
     time: str
     completes: bool = False  # this is a version of the default branch, read in full
     papers: tuple[Snapshot, ...]
-    config: str  # SHA-256 of the settings in force
-    prompts: dict[str, str]
+    config: str  # the path of the settings in force
+    prompts: dict[str, str]  # by role, the path of its instructions
     reviews: tuple[str, ...]
     verifications: tuple[str, ...]
     decisions: tuple[str, ...]

@@ -1,0 +1,90 @@
+"""Requests for the whole-paper audits, with the edit marked."""
+
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz.distance import Indel
+
+from bot.finding import Finding
+from bot.records.schema import Link, Review
+from bot.review.answers import reconciled
+from bot.review.corpus import Passage
+from bot.review.lineage import Lineage
+from bot.review.page import Page, listing, paragraphs, tidy
+from bot.review.parts import Part
+from bot.review.replies import Audit, NotationAudit
+from bot.review.roles import CLAIMS, NOTATION
+from bot.review.task import Task, blank_review, request
+from bot.review.version import Version
+
+_CONTEXT_WORDS = 4
+
+
+def audit_task(version: Version, part: Part, edit: Lineage | None, findings: Sequence[Finding]) -> Task:
+    role, inside = part.role, set(part.passages)
+    rewritten = set(edit.rewritten) if edit else set()
+    page = Page()
+    for passage in part.passages:
+        page.show(
+            passage,
+            "" if passage not in rewritten else "EDITED" if edit and passage in edit.before else "NEW",
+        )
+    for passage, text in part.index:
+        page.excerpt(passage, "from another part", text)
+    shown = [f for f in findings if f.reviewer == role.name and inside.intersection(version.sites(f)[:1])]
+
+    def interpret(reply: Audit) -> Review:
+        reported, fixed = reconciled(reply, role, page, part.passages, lambda _: part.key, shown, version)
+        links = [link for passage in part.passages for link in version.links.get(passage, ())]
+        if not isinstance(reply, NotationAudit):
+            links = []
+        elif edit:
+            for named in reply.undermined:
+                block, cause = page.named(named.block), page.named(named.cause)
+                if block and block in inside and block is not cause:
+                    digest = cause.block.digest if cause else ""
+                    links.append(Link(basis=block.block.basis, cause=digest, reason=named.reason))
+        return blank_review(role, (part.key,), findings=reported, fixed=fixed, links=tuple(links))
+
+    marked = _marked(edit, page, part, rewritten) if edit else ""
+    task = paragraphs(role.lane, marked, listing("Earlier findings", shown))
+    shape = NotationAudit if role.name == NOTATION else Audit
+    return Task(
+        role, f"the audit of {part.name}", (part.key,), request(role, page.text(), task, shape), interpret
+    )
+
+
+def _marked(edit: Lineage, page: Page, part: Part, rewritten: set[Passage]) -> str:
+    """What the edited text said before. Nothing outside a proof rests on its inside, so that is left out."""
+    lines = []
+    for passage, handle in page.handles().items():
+        if passage in rewritten and passage in edit.before and passage.block.kind != "proof":
+            changes = " ... ".join(_changes(edit.before[passage].block.text, passage.block.text))
+            lines.append(f"{handle}: {changes or edit.macro_change(passage) or 'its references changed'}")
+    roots, room = {passage.paper.root for passage in part.passages}, part.role.room // 10
+    kinds = ("statement",) if part.role.name == CLAIMS else ("statement", "definition", "prose")
+    for passage in edit.removed:
+        block = passage.block
+        if block.kind in kinds and passage.paper.root in roots and block.digest not in edit.new.by_digest:
+            room -= len(block.text)
+            lines.append(f"Deleted: {tidy(block.text) if room > 0 else block.name}")
+    heading = "An edit is marked: see the blocks headed EDITED or NEW. Below, [-this-] was removed and {+this+} added."
+    return "\n".join([heading, *lines])
+
+
+def _changes(old: str, new: str) -> Iterator[str]:
+    before, after = old.split(), new.split()
+    hunks: list[list[int]] = []
+    for step in Indel.opcodes(before, after):
+        if step.tag == "equal":
+            continue
+        if hunks and step.src_start - hunks[-1][1] <= 2 * _CONTEXT_WORDS:
+            hunks[-1][1], hunks[-1][3] = step.src_end, step.dest_end
+        else:
+            hunks.append([step.src_start, step.src_end, step.dest_start, step.dest_end])
+    for start, end, new_start, new_end in hunks:
+        added = after[new_start:new_end]
+        # The new words stand in the block itself.
+        if len(added) > 3 * _CONTEXT_WORDS:
+            added = [*added[:_CONTEXT_WORDS], "...", *added[-_CONTEXT_WORDS:]]
+        context = " ".join(before[max(0, start - _CONTEXT_WORDS) : start])
+        yield tidy(f"{context} [-{' '.join(before[start:end])}-]{{+{' '.join(added)}+}}")

@@ -1,0 +1,56 @@
+"""Several findings about one fault become one."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+
+from rapidfuzz import fuzz
+
+from bot.finding import SEVERITIES, Finding
+from bot.review.anchor import locate
+from bot.review.corpus import Corpus
+
+
+def same_fault(one: Finding, other: Finding, corpus: Corpus, *, one_reply: bool = False) -> bool:
+    """Only what is plain from place and wording. The second opinion finds the subtler duplicates."""
+    if (one.root, one.block) != (other.root, other.block):
+        return False
+    text = corpus.by_id[one.root, one.block].block.text
+    first, second = locate(one.quote, text), locate(other.quote, text)
+    alike = fuzz.token_sort_ratio(one.title.lower(), other.title.lower())
+    if not first or not second:
+        return alike >= 90 and fuzz.token_sort_ratio(one.analysis, other.analysis) >= 60
+    overlap = min(first[1], second[1]) - max(first[0], second[0])
+    if 2 * overlap < min(first[1] - first[0], second[1] - second[0]):
+        return False
+    # A reader who lists two findings in one reply means two.
+    return alike >= 95 if one_reply else alike >= 70 or one.type == other.type
+
+
+def merged(
+    findings: Iterable[Finding], known: Collection[str], same: Callable[[Finding, Finding], bool]
+) -> list[Finding]:
+    """One finding for each group. One that authors have seen keeps its id, at the group's gravest."""
+
+    def precedence(f: Finding) -> tuple[bool, bool, int, float, str]:
+        seen = f.id in known or f.attempts > 0
+        return f.type == "exposition", not seen, SEVERITIES.index(f.severity), -f.confidence, f.id
+
+    by_block: defaultdict[tuple[str, str], list[Finding]] = defaultdict(list)
+    for finding in sorted(findings, key=precedence):
+        kept = by_block[finding.root, finding.block]
+        index = next((index for index, other in enumerate(kept) if same(other, finding)), None)
+        if index is None:
+            kept.append(finding)
+        elif finding.type != "exposition":
+            kept[index] = gravest(kept[index], finding)
+    return [finding for kept in by_block.values() for finding in kept]
+
+
+def gravest(kept: Finding, duplicate: Finding) -> Finding:
+    return replace(
+        kept,
+        severity=min(kept.severity, duplicate.severity, key=SEVERITIES.index),
+        opinion="confirmed" if duplicate.opinion == "confirmed" else kept.opinion,
+        in_base=kept.in_base and duplicate.in_base,
+    )

@@ -1,0 +1,132 @@
+"""The life of a finding: it stays until it is shown fixed, refuted or dismissed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from bot.finding import SOURCE_CHECK, Finding
+from bot.hashing import fingerprint
+from bot.records.schema import Ruling, Verification
+from bot.review.anchor import locate
+from bot.review.duplicates import merged, same_fault
+from bot.review.page import placed
+from bot.review.roles import OPINION
+from bot.review.version import Version
+
+_CLOSED = ("fixed", "refuted")
+
+
+def inherited(version: Version, verifications: Iterable[Verification]) -> list[Finding]:
+    """The findings of earlier versions, moved to the blocks that continue theirs."""
+    found: dict[str, Finding] = {}
+    for earlier in version.earlier:
+        lineage = earlier.lineage
+        # A pull request remembers what it closed, or its base would raise it again.
+        remember = version.base is not None or lineage.old.same_text(lineage.new)
+        for finding in earlier.findings:
+            if finding.id in found or finding.reviewer == SOURCE_CHECK:
+                continue
+            if finding.state in _CLOSED:
+                if remember:
+                    found[finding.id] = finding
+                continue
+            finding = replace(finding, state="open", blocking=False, in_base=False)
+            old = lineage.old.by_id.get((finding.root, finding.block))
+            if old is None:
+                continue
+            if heir := lineage.heir(old, finding.quote):
+                others = (lineage.old.find(site) for site in finding.sites[1:])
+                rest = (lineage.after[other] for other in others if other and other in lineage.after)
+                found[finding.id] = placed(finding, list(dict.fromkeys([heir, *rest])))
+            else:
+                found[finding.id] = replace(finding, state="fixed", note="Its text was removed.")
+    for verification in verifications:
+        for finding in verification.findings:
+            if all(site.basis in version.corpus.by_basis for site in finding.sites):
+                finding = placed(finding, version.sites(finding))
+                found[finding.id] = replace(finding, judged=version.stamp(finding))
+    return list(found.values())
+
+
+def current(version: Version, verifications: Sequence[Verification], *, all_read: bool) -> list[Finding]:
+    """What the stored reviews and second opinions of this version make of every finding."""
+    keys, reviews = version.stored()
+    fixed = {answer.id: answer.reason for r in reviews.values() for answer in r.fixed if answer.key in keys}
+    reported: dict[str, Finding] = {}
+    for review in reviews.values():
+        for entry in review.findings:
+            if entry.key in keys and (sites := version.sites(entry.finding)):
+                finding = placed(entry.finding, sites)
+                if finding.judged == version.stamp(finding) or not (
+                    finding.id in fixed or finding.id in reported
+                ):
+                    reported[finding.id] = finding
+    earlier = inherited(version, verifications)
+    unreported = [_answered(f, fixed, version, all_read) for f in earlier if f.id not in reported]
+    closed = [finding for finding in unreported if finding.state in _CLOSED]
+    live = [
+        replace(finding, in_base=version.changed.isdisjoint(version.sites(finding)))
+        for finding in (*reported.values(), *unreported)
+        if finding.state not in _CLOSED
+    ]
+    known = {finding.id for finding in earlier if finding.state != "fixed"}
+
+    def plainly_same(one: Finding, other: Finding) -> bool:
+        return same_fault(one, other, version.corpus, one_reply=one.reviewer == other.reviewer)
+
+    live = merged(live, known, plainly_same)
+    rulings = {finding.id: ruling for finding in live if (ruling := _ruling(finding, version))}
+    refuted = {(r.id, r.basis): r.reason for verification in verifications for r in verification.refutations}
+    for finding in live:
+        finding = _ruled(finding, rulings[finding.id], version) if finding.id in rulings else finding
+        if (reason := refuted.get((finding.id, finding.sites[0].basis))) is not None:
+            finding = replace(finding, state="refuted", opinion="refuted", note=reason)
+        closed.append(finding)
+    twins = {frozenset((name, ruling.duplicate_of)) for name, ruling in rulings.items()}
+    standing = merged((f for f in closed if f.state == "open"), known, lambda a, b: {a.id, b.id} in twins)
+    return [*standing, *(finding for finding in closed if finding.state != "open")]
+
+
+def awaits_opinion(finding: Finding, version: Version) -> bool:
+    """It was never judged, or its text has changed and no reviewer has answered for it."""
+    unjudged = finding.opinion is None or finding.judged != version.stamp(finding)
+    return finding.state == "open" and finding.type != "exposition" and unjudged
+
+
+def opinion_key(finding: Finding, version: Version) -> str:
+    return fingerprint(version.panel.roles[OPINION].signature, finding.id, version.stamp(finding))
+
+
+def _answered(finding: Finding, fixed: Mapping[str, str], version: Version, all_read: bool) -> Finding:
+    if finding.state in _CLOSED:
+        return finding
+    if finding.id in fixed:
+        return replace(finding, state="fixed", note=fixed[finding.id])
+    # All is read and no review names it, so its block is back at text that was read without it.
+    text = version.sites(finding)[0].block.text
+    if all_read and finding.judged != version.stamp(finding) and not locate(finding.quote, text, fuzzy=False):
+        return replace(finding, state="fixed", note="The text that it quotes was taken back.")
+    return finding
+
+
+def _ruling(finding: Finding, version: Version) -> Ruling | None:
+    if finding.type == "exposition":
+        return None
+    key = opinion_key(finding, version)
+    rulings = [r for review in version.store.reviews(key).values() for r in review.rulings if r.key == key]
+    # Of two opinions paid for at once, the one that keeps the finding counts.
+    return min(rulings, key=lambda r: ("confirmed", "unsettled", "refuted").index(r.opinion), default=None)
+
+
+def _ruled(finding: Finding, ruling: Ruling, version: Version) -> Finding:
+    stamp = version.stamp(finding)
+    edited = finding.judged != stamp
+    if ruling.opinion == "refuted":
+        return replace(finding, state="fixed" if edited else "refuted", opinion="refuted", note=ruling.reason)
+    return replace(
+        finding,
+        opinion="confirmed" if finding.opinion == "confirmed" else ruling.opinion,
+        note=ruling.reason,
+        replacement=ruling.replacement if ruling.opinion == "confirmed" else "",
+        judged=stamp,
+        attempts=finding.attempts + edited,
+    )

@@ -1,0 +1,220 @@
+"""From a job and the records to the calls that are due."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+from bot.errors import InputError, NoPaperError
+from bot.finding import Finding
+from bot.hashing import sha256
+from bot.latex.paper import Paper
+from bot.latex.reader import read_papers
+from bot.records.history import Run, last_run, newest_runs, runs
+from bot.records.schema import Cause, Verification
+from bot.records.store import Store
+from bot.review import ledger
+from bot.review.audits import audit_task
+from bot.review.corpus import Corpus, Passage
+from bot.review.focus import Attention
+from bot.review.job import Job, Preview
+from bot.review.lineage import Lineage
+from bot.review.opinions import opinion_tasks
+from bot.review.packets import block_tasks
+from bot.review.parts import audit_parts
+from bot.review.referee import referee_task
+from bot.review.roles import EXPOSITION, load_panel
+from bot.review.task import Task
+from bot.review.version import Earlier, Version
+
+# How far back a line is searched for the last run on these papers.
+_LOOKBACK = 50
+
+
+class Plan:
+    def __init__(self, job: Job, store: Store) -> None:
+        self.job, self.store = job, store
+        self.panel = load_panel(job.config, job.policy)
+        self.base_papers = self._base_papers()
+        self.corpus = Corpus(self._papers())
+        self.verifications = self._stored_verifications()
+        self._lineages: dict[str, Lineage | None] = {}
+        followed = (last_run(store, line) for line in job.follows)
+        previous = [*self._own_runs[:1], *filter(None, followed)]
+        earlier = [known for run in previous if (known := self._earlier(run))]
+        base = since_base = None
+        if self.base_papers is not None:
+            base = self._version(Corpus(self.base_papers))
+            since_base = Lineage(base.corpus, self.corpus)
+            findings = ledger.current(base, list(self.verifications.values()), all_read=False)
+            earlier.append(Earlier(since_base, tuple(findings), base.all_links))
+        self.since = since_base or (earlier[0].lineage if earlier else None)
+        version = self._version(self.corpus, since_base)
+        self.version = replace(version, earlier=earlier, base=base, everything=job.everything)
+
+    def refresh(self) -> None:
+        """Take in what has been stored since."""
+        self.version = replace(self.version)
+        self.verifications = self._stored_verifications()
+
+    def findings(self) -> list[Finding]:
+        """The models' findings, before people's decisions."""
+        return ledger.current(self.version, list(self.verifications.values()), all_read=self.all_read())
+
+    def all_read(self) -> bool:
+        version = self.version
+        return not version.stale() and all(version.has(part.key) for part in version.owed_parts)
+
+    def readings(self, skip: frozenset[str] = frozenset()) -> list[Task]:
+        """The audits, which take longest, then the blocks; less those with a key in `skip`."""
+        version = self.version
+        parts = {p.key: p for p in version.owed_parts if not version.has(p.key) and p.key not in skip}
+        stale = {
+            passage: due
+            for passage, roles in version.stale().items()
+            if (due := [role for role in roles if version.keys[passage][role] not in skip])
+        }
+        if not parts and not stale:
+            return []
+        shown = [f for f in ledger.inherited(version, self.verifications.values()) if f.state == "open"]
+        audits = [audit_task(version, part, self._since_audit, shown) for part in parts.values()]
+        return audits + block_tasks(version, stale, shown)
+
+    def opinions(self) -> list[Task]:
+        version, findings = self.version, self.findings()
+        unread = version.stale()
+        waiting = [
+            finding
+            for finding in findings
+            if ledger.awaits_opinion(finding, version)
+            if finding.opinion or not finding.in_base or (self.job.everything and self.reads_anything)
+            if finding.opinion is None or not unread.keys() & set(version.sites(finding))
+        ]
+        return opinion_tasks(version, waiting, findings)
+
+    def summary(self) -> Task:
+        return referee_task(self.version, self.findings())
+
+    def deep_targets(self) -> list[list[Passage]]:
+        done = {
+            verification.bases
+            for verification in self.verifications.values()
+            if all(sha256(self.job.tree.read(p) or b"") == h for p, h in verification.artifacts.items())
+        }
+        targets = {tuple(p.block.basis for p in target): target for target in self.version.attention.deep}
+        return [
+            target
+            for bases, target in targets.items()
+            if bases not in done and (self.job.everything or self.version.changed.intersection(target))
+        ]
+
+    @cached_property
+    def touches_paper(self) -> bool:
+        base = self.version.base
+        return base is None or not base.corpus.same_text(self.corpus)
+
+    @property
+    def reads_anything(self) -> bool:
+        return bool(self.corpus.passages) and (self.touches_paper or self.job.everything)
+
+    def preview(self) -> Preview:
+        tasks, stale = self.readings() + self.opinions(), self.version.stale()
+        if self.reads_anything and not self.version.has((summary := self.summary()).keys[0]):
+            tasks.append(summary)
+        return Preview(
+            requests=tuple(task.request for task in tasks),
+            blocks=len(self.corpus.passages),
+            reused=sum(self.is_read(passage) for passage in self.corpus.passages if passage not in stale),
+            stale=tuple(self.cause(passage) or self._unread(passage, stale[passage]) for passage in stale),
+            deep=tuple(target[0].block.name for target in self.deep_targets()),
+        )
+
+    def is_read(self, passage: Passage) -> bool:
+        """By all its proof readers. A pull request does not owe the exposition of text that it leaves."""
+        version = self.version
+        keys = version.keys[passage].items()
+        owed = [key for role, key in keys if version.owes(role, passage)]
+        return all(map(version.has, owed or [key for role, key in keys if role != EXPOSITION]))
+
+    def cause(self, passage: Passage) -> Cause | None:
+        """Why the block is part of the change since the base or, without one, since the last run."""
+        if self.since is None:
+            return None
+        reason = self.since.reason(passage)
+        if reason is None:
+            known = self.version.earlier[-1 if self.version.base else 0].links
+            reasons = (link.reason for link in self.version.links.get(passage, ()) if link not in known)
+            reason = next((f"undermined by an edit: {reason}" for reason in reasons), None)
+        block = passage.block
+        return (
+            Cause(root=passage.paper.root, block=block.id, name=block.name, reason=reason) if reason else None
+        )
+
+    def _unread(self, passage: Passage, roles: Sequence[str]) -> Cause:
+        reason = "not read before"
+        if len(roles) < len(self.version.keys[passage]):
+            reason = f"not read by {' or '.join(roles)} with this prompt and model"
+        return Cause(root=passage.paper.root, block=passage.block.id, name=passage.block.name, reason=reason)
+
+    def _papers(self) -> Sequence[Paper]:
+        job = self.job
+        try:
+            return read_papers(job.tree, job.scope, job.config.roots, job.config.exclude)
+        except NoPaperError:
+            if self.base_papers:
+                return ()
+            raise
+
+    def _base_papers(self) -> Sequence[Paper] | None:
+        job = self.job
+        try:
+            return job.base and read_papers(job.base, job.scope, job.config.roots, job.config.exclude)
+        except InputError:
+            return ()
+
+    def _version(self, corpus: Corpus, since_base: Lineage | None = None) -> Version:
+        attention = Attention(self.job.config.focus, corpus, since_base)
+        return Version(corpus, self.panel, attention, audit_parts(corpus, self.panel), self.store)
+
+    def _stored_verifications(self) -> dict[str, Verification]:
+        return dict(sorted(self.store.every(Verification).items(), key=lambda item: item[1].time))
+
+    @cached_property
+    def _own_runs(self) -> list[Run]:
+        """The last run on these papers, then the last before it whose audits finished, if it did not."""
+        roots = {paper.root for paper in self.corpus.papers}
+        files = set(self.job.tree.files())
+        found: list[Run] = []
+        for run in self._candidates():
+            # A root that is gone was renamed or deleted; one that is still there is just out of scope.
+            if any(paper.root in roots or paper.root not in files for paper in run.manifest.papers):
+                found.append(run)
+                if run.manifest.outcome.audited:
+                    break
+        return found
+
+    def _candidates(self) -> Iterator[Run]:
+        yield from islice(runs(self.store, self.job.line), _LOOKBACK)
+        if self.job.line.startswith("local/"):
+            yield from (run for run in newest_runs(self.store) if not run.manifest.line.startswith("pull/"))
+
+    def _lineage(self, run: Run) -> Lineage | None:
+        if run.path not in self._lineages:
+            roots, files = {paper.root for paper in self.corpus.papers}, set(self.job.tree.files())
+            papers = [
+                paper for paper in run.papers(self.store) if paper.root in roots or paper.root not in files
+            ]
+            self._lineages[run.path] = Lineage(Corpus(papers), self.corpus) if papers else None
+        return self._lineages[run.path]
+
+    def _earlier(self, run: Run) -> Earlier | None:
+        lineage = self._lineage(run)
+        return lineage and Earlier(lineage, run.manifest.outcome.findings, run.manifest.links)
+
+    @cached_property
+    def _since_audit(self) -> Lineage | None:
+        """The edit to mark for the audits."""
+        audited = next((run for run in self._own_runs if run.manifest.outcome.audited), None)
+        lineage = (audited and self._lineage(audited)) or (self.since if self.version.base else None)
+        changed = lineage and lineage.old.passages and not lineage.old.same_text(lineage.new)
+        return lineage if changed else None
