@@ -6,6 +6,7 @@ import sys
 import typer
 
 from bot.errors import InputError
+from bot.render.plain import one_line, printable
 
 # Each is a function of the same name in the module of the same name. Those modules import
 # what they need when they run, so that `--help` and `check` never wait for an SDK.
@@ -34,5 +35,5 @@ def main() -> None:
     try:
         app(prog_name="lemmata")
     except InputError as error:
-        print(f"lemmata: {error}", file=sys.stderr)
+        print(printable(one_line(f"lemmata: {error}")), file=sys.stderr)
         sys.exit(2)

@@ -50,6 +50,10 @@ class Request(Generic[Shape]):
     # Another request of this run has the same settings, shape, system and material.
     shared: bool = False
 
+    @property
+    def text(self) -> str:
+        return f"{self.system}\n\n{self.material}\n\n{self.task}"
+
 
 @dataclass(frozen=True, slots=True)
 class Reply(Generic[Shape]):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from urllib.parse import quote
 
+from bot.config import Config
 from bot.latex.paper import Paper
 from bot.records.schema import Manifest
 from bot.records.snapshot import load_paper
@@ -24,6 +25,11 @@ class Run:
         """Those whose text is intact in the records."""
         return tuple(paper for snapshot in self.manifest.papers if (paper := load_paper(store, snapshot)))
 
+    def config(self, store: Store) -> Config | None:
+        """The settings that the run was made under."""
+        data = store.read(self.manifest.config)
+        return Config.model_validate_json(data) if data else None
+
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="microseconds")
@@ -40,9 +46,11 @@ def last_run(store: Store, line: str) -> Run | None:
     return next(runs(store, line), None)
 
 
-def newest_runs(store: Store) -> list[Run]:
-    """The last run of every line, newest first."""
-    tips = {path.rsplit("/", 2)[0]: path for path in store.paths(Manifest.folder)}.values()
+def newest_runs(store: Store, kind: str = "") -> list[Run]:
+    """The last run of every line, or of every line of one kind; newest first."""
+    tips = {
+        path.rsplit("/", 2)[0]: path for path in store.paths(f"{Manifest.folder}/{kind}".rstrip("/"))
+    }.values()
     store.read_many(list(tips))
     found = [Run(path, manifest) for path in tips if (manifest := store.load(Manifest, path))]
     return sorted(found, key=lambda run: run.manifest.time, reverse=True)

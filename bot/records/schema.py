@@ -179,6 +179,7 @@ class Manifest(Record):
     sequence: int
     previous: str | None
     time: str
+    default_branch: bool = False
     completes: bool = False  # this is a version of the default branch, read in full
     papers: tuple[Snapshot, ...]
     config: str  # the path of the settings in force
@@ -197,3 +198,4 @@ class Receipt(Record):
 
     folder = "receipts"
     paths: tuple[str, ...]
+    pages: dict[str, str] = {}  # the SHA-256 of the front page and the badge, which are rewritten

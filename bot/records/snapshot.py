@@ -42,7 +42,9 @@ def load_paper(store: Store, snapshot: Snapshot) -> Paper | None:
         excerpt = _shifted(stored, line)
         blocks += excerpt.blocks
         labels |= excerpt.labels
-    return macros and Paper(
+    if macros is None:
+        return None
+    return Paper(
         snapshot.root,
         snapshot.title,
         snapshot.files,

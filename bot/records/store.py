@@ -7,7 +7,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 from pydantic import ValidationError
@@ -53,6 +53,17 @@ class Folder:
             raise InputError(
                 f"{self.top}: cannot write records ({error.strerror}); set LEMMATA_RECORDS to another folder"
             ) from error
+
+
+def encoded(record: Record) -> bytes:
+    fields = {"format": record.format} | record.model_dump(exclude_defaults=True)
+    return json.dumps(fields, separators=(",", ":")).encode()
+
+
+def path_for(folder: str, data: bytes, suffix: str) -> str:
+    name = sha256(data)
+    # GitHub lists at most 1,000 files of a folder, and git rewrites a whole folder to add one.
+    return f"{folder}/{name}{suffix}" if "/" in folder else f"{folder}/{name[:2]}/{name}{suffix}"
 
 
 def hash_of(path: str) -> str:
@@ -107,9 +118,7 @@ class Store:
         return {path: record for path, data in files if (record := parse(kind, path, data))}
 
     def write(self, folder: str, data: bytes, suffix: str) -> str:
-        name = sha256(data)
-        # GitHub lists at most 1,000 files of a folder, and git rewrites a whole folder to add one.
-        path = str(PurePosixPath(folder, "" if "/" in folder else name[:2], name + suffix))
+        path = path_for(folder, data, suffix)
         if self.read(path) is None:
             self.folder.write(path, data)
             self._data[path] = data
@@ -118,23 +127,18 @@ class Store:
         return path
 
     def save(self, record: Record, folder: str | None = None) -> str:
-        fields = {"format": record.format} | record.model_dump(mode="json", exclude_defaults=True)
-        data = json.dumps(fields, separators=(",", ":")).encode()
-        path = self.write(folder or record.folder, data, ".json")
+        path = self.write(folder or record.folder, encoded(record), ".json")
         if isinstance(record, Review):
             self._reviews[path] = record
             for key in record.keys:
                 self._by_key[key].add(path)
         return path
 
-    def seal(self, paths: Sequence[str] = ()) -> str | None:
-        """Write a receipt for these paths, or else for what this store has added since its last one."""
-        added = set(paths or self._unsealed)
-        if not added:
-            return None
-        receipt = self.save(Receipt(paths=tuple(sorted(added))))
-        self._unsealed = [path for path in self._unsealed if path not in added and path != receipt]
-        return receipt
+    def seal(self) -> None:
+        """Write a receipt for what this store has added since its last one."""
+        if self._unsealed:
+            self.save(Receipt(paths=tuple(sorted(self._unsealed))))
+            self._unsealed = []
 
     def reviews(self, key: str) -> dict[str, Review]:
         """Usually one; several when two runs read the same text at once."""

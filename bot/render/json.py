@@ -27,6 +27,10 @@ def verdict_object(
     }
 
 
-def print_json(obj: object) -> None:
+def json_text(obj: object) -> str:
     # The output is ASCII and no line starts with `::`, which leaves one way to command a log.
-    print(json.dumps(obj, indent=2).replace("##[", r"#\u0023["))
+    return json.dumps(obj, indent=2).replace("##[", r"#\u0023[")
+
+
+def print_json(obj: object) -> None:
+    print(json_text(obj))

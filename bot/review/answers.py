@@ -63,7 +63,7 @@ def _upheld(finding: Finding, reason: str, version: Version) -> Finding:
     if finding.judged == stamp:
         return finding
     # The edit may have settled what the second opinion could not.
-    opinion = "confirmed" if finding.opinion == "confirmed" else None
+    opinion = finding.opinion if finding.opinion == "confirmed" else None
     note = reason or finding.note
     return replace(
         finding, judged=stamp, attempts=finding.attempts + 1, opinion=opinion, note=note, replacement=""

@@ -67,7 +67,7 @@ def _marked(edit: Lineage, page: Page, part: Part, rewritten: set[Passage]) -> s
         if block.kind in kinds and passage.paper.root in roots and block.digest not in edit.new.by_digest:
             room -= len(block.text)
             lines.append(f"Deleted: {tidy(block.text) if room > 0 else block.name}")
-    heading = "An edit is marked: see the blocks headed EDITED or NEW. Below, [-this-] was removed and {+this+} added."
+    heading = "An edit is marked: see the blocks headed EDITED or NEW, with [-removed-]{+added+} words here."
     return "\n".join([heading, *lines])
 
 

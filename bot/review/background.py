@@ -8,10 +8,11 @@ from bot.review.corpus import Corpus, Passage
 from bot.review.page import Page
 
 _CONVENTION = re.compile(
-    r"\b(?:throughout|from now on|henceforth|in what follows|in the sequel|by convention|standing (?:assum|hypo)"
-    r"|unless (?:otherwise|stated|specified)|(?:for|in) the (?:rest|remainder) of|will always|always (?:assume|mean"
-    r"|denote)|(?:is|are) (?:always )?assumed to|in this (?:paper|article|note|chapter|section),? (?:all|every|let"
-    r"|we (?:assume|fix|work))|im folgenden|dans (?:toute )?la suite|désormais|en lo que sigue)",
+    r"\b(?:throughout|from now on|henceforth|in what follows|in the sequel|by convention"
+    r"|standing (?:assum|hypo)|unless (?:otherwise|stated|specified)|(?:for|in) the (?:rest|remainder) of"
+    r"|will always|always (?:assume|mean|denote)|(?:is|are) (?:always )?assumed to"
+    r"|in this (?:paper|article|note|chapter|section),? (?:all|every|let|we (?:assume|fix|work))"
+    r"|im folgenden|dans (?:toute )?la suite|désormais|en lo que sigue)",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")

@@ -28,7 +28,7 @@ class Calls:
 
         def work(task: Task) -> None:
             request = task.request
-            if len(request.system) + len(request.material) + len(request.task) > task.role.room:
+            if len(request.text) > task.role.room:
                 raise CallError(f"it is too long for the context of {request.settings.model}")
             reply = self.models.ask(request)
             review = task.interpret(reply.value).model_copy(update={"usage": reply.usage})

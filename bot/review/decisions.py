@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from bot.config import Config
 from bot.finding import Finding
-from bot.records.history import Run
+from bot.records.history import Run, now
 from bot.records.schema import Decision
 from bot.records.store import Store
 
@@ -29,6 +30,37 @@ def decided(
         else finding
         for finding in findings
     ], sorted(about)
+
+
+def decide(
+    store: Store,
+    action: Literal["dismiss", "reopen", "approve"],
+    subject: str,
+    *,
+    person: str,
+    digest: str = "",
+    by_author: bool = False,
+    reason: str = "",
+    request: str = "",
+    line: str = "",
+) -> Decision:
+    """Record a decision, unless this `request` has already made it."""
+    for earlier in store.every(Decision).values():
+        if request and (earlier.request, earlier.action, earlier.subject) == (request, action, subject):
+            return earlier
+    decision = Decision(
+        action=action,
+        subject=subject,
+        digest=digest,
+        person=person,
+        by_author=by_author,
+        reason=reason,
+        time=now(),
+        request=request,
+        line=line,
+    )
+    store.save(decision)
+    return decision
 
 
 def counts(decision: Decision, config: Config) -> bool:

@@ -1,7 +1,7 @@
 """What to review, and how a caller follows the work."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NoReturn
 
 from pydantic import BaseModel
@@ -65,7 +65,7 @@ class Withheld:
     """Models that may not be called. Whatever would need them is reported as not reviewed."""
 
     reason: str
-    spent: Usage = Usage()
+    spent: Usage = field(default_factory=Usage)
 
     def prepare(self, settings: Iterable[Settings]) -> None:
         raise CallError(self.reason)

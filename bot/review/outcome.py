@@ -10,8 +10,16 @@ from bot.records.schema import Decision, Outcome
 from bot.review.calls import Calls
 from bot.review.corpus import Passage
 from bot.review.decisions import decided
+from bot.review.job import Observer, Withheld
 from bot.review.packets import described
 from bot.review.plan import Plan
+
+
+def standing_outcome(plan: Plan, reason: str) -> Outcome:
+    """What the records say as they stand, with `reason` for whatever they lack. Nothing is stored."""
+    calls = Calls(plan, Withheld(reason), Observer())
+    calls.refusal = reason
+    return outcome_of(plan, calls)[0]
 
 
 def outcome_of(plan: Plan, calls: Calls) -> tuple[Outcome, list[str]]:
@@ -64,9 +72,9 @@ def _mended(plan: Plan, found: Sequence[Finding]) -> Iterator[Finding]:
     for earlier in plan.version.earlier[:1]:
         remember = plan.version.base is not None or earlier.lineage.old.same_text(plan.corpus)
         for finding in earlier.findings:
-            if finding.reviewer == SOURCE_CHECK and finding.id not in present:
-                if finding.state != "fixed" or remember:
-                    yield replace(finding, state="fixed", note="The check no longer finds it.")
+            gone = finding.reviewer == SOURCE_CHECK and finding.id not in present
+            if gone and (finding.state != "fixed" or remember):
+                yield replace(finding, state="fixed", note="The check no longer finds it.")
 
 
 def _mark(plan: Plan, calls: Calls, passage: Passage) -> str:

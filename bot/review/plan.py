@@ -95,6 +95,20 @@ class Plan:
     def summary(self) -> Task:
         return referee_task(self.version, self.findings())
 
+    def relevant_verifications(self) -> dict[str, Verification]:
+        bases = self.corpus.by_basis.keys()
+        return {
+            path: found for path, found in self.verifications.items() if not bases.isdisjoint(found.bases)
+        }
+
+    def artifacts(self) -> dict[str, str]:
+        """The hash that each artifact had when it was last checked."""
+        return {
+            path: digest
+            for v in self.relevant_verifications().values()
+            for path, digest in v.artifacts.items()
+        }
+
     def deep_targets(self) -> list[list[Passage]]:
         done = {
             verification.bases
@@ -167,8 +181,10 @@ class Plan:
 
     def _base_papers(self) -> Sequence[Paper] | None:
         job = self.job
+        if job.base is None:
+            return None
         try:
-            return job.base and read_papers(job.base, job.scope, job.config.roots, job.config.exclude)
+            return read_papers(job.base, job.scope, job.config.roots, job.config.exclude)
         except InputError:
             return ()
 
@@ -196,7 +212,7 @@ class Plan:
     def _candidates(self) -> Iterator[Run]:
         yield from islice(runs(self.store, self.job.line), _LOOKBACK)
         if self.job.line.startswith("local/"):
-            yield from (run for run in newest_runs(self.store) if not run.manifest.line.startswith("pull/"))
+            yield from (*newest_runs(self.store, "local"), *newest_runs(self.store, "branch"))
 
     def _lineage(self, run: Run) -> Lineage | None:
         if run.path not in self._lineages:
@@ -209,7 +225,7 @@ class Plan:
 
     def _earlier(self, run: Run) -> Earlier | None:
         lineage = self._lineage(run)
-        return lineage and Earlier(lineage, run.manifest.outcome.findings, run.manifest.links)
+        return Earlier(lineage, run.manifest.outcome.findings, run.manifest.links) if lineage else None
 
     @cached_property
     def _since_audit(self) -> Lineage | None:

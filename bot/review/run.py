@@ -39,17 +39,13 @@ def _recorded(plan: Plan, outcome: Outcome, decisions: Sequence[str]) -> Run:
     job, store, version = plan.job, plan.store, plan.version
     keys = [opinion_key(finding, version) for finding in outcome.findings if finding.sites]
     rulings = {path for key in (*keys, *plan.summary().keys) for path in store.reviews(key)}
-    verifications = {
-        path: verification
-        for path, verification in plan.verifications.items()
-        if not plan.corpus.by_basis.keys().isdisjoint(verification.bases)
-    }
     settings = job.config.model_dump_json(exclude={"jobs", "max_cost", "max_tokens"})
     manifest = Manifest(
         line=job.line,
         sequence=0,
         previous=None,
         time="",
+        default_branch=job.completes,
         completes=job.completes and outcome.verdict != "incomplete",
         papers=tuple(save_paper(store, paper) for paper in plan.corpus.papers),
         config=store.write("settings", settings.encode(), ".json"),
@@ -58,9 +54,9 @@ def _recorded(plan: Plan, outcome: Outcome, decisions: Sequence[str]) -> Run:
             for name, role in plan.panel.roles.items()
         },
         reviews=tuple(sorted(rulings | version.stored()[1].keys())),
-        verifications=tuple(verifications),
+        verifications=tuple(plan.relevant_verifications()),
         decisions=tuple(decisions),
-        artifacts={path: digest for v in verifications.values() for path, digest in v.artifacts.items()},
+        artifacts=plan.artifacts(),
         links=version.all_links,
         outcome=outcome,
         report="",
