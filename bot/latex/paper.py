@@ -48,6 +48,9 @@ class Block:
     section: str | None  # the id of the innermost heading above it; for a heading, its parent
     proves: str | None = None  # for a proof, the id of its statement
     title: str = ""  # of a heading, or a result's bracketed name
+    word: str = ""  # what the PDF calls it: "Lemma", "Remark", "Section"; empty for plain prose
+    within: str | None = None  # the block that it interrupts, as a claim does a proof
+    guessed: bool = False  # a proof that neither follows nor names the statement in `proves`
 
     @property
     def depends_on(self) -> tuple[str, ...]:
@@ -77,6 +80,24 @@ class Unread:
     file: str
     line: int
 
+    def __str__(self) -> str:
+        reasons = {
+            "missing": "was not found",
+            "outside": "lies outside the repository",
+            "excluded": "is excluded by lemmata.toml",
+        }
+        return f"{self.file}:{self.line}: the input {self.path} {reasons[self.reason]}"
+
+
+class Mention(NamedTuple):
+    """A command that names a label, a cited work or an environment."""
+
+    name: str
+    command: str  # "ref", "cite", "label", "begin", ...
+    block: str
+    offset: int  # in the block's text
+    sure: bool  # TeX certainly runs it, and we saw all that bears on it
+
 
 @dataclass(frozen=True)
 class Paper:
@@ -87,6 +108,13 @@ class Paper:
     labels: Mapping[str, Label]
     macros: Mapping[str, str]  # name to its definition as typed, less comments
     unread: tuple[Unread, ...]
+    fragment: bool = False  # it has no preamble, so it is part of something that we do not see
+    references: tuple[Mention, ...] = ()
+    labellings: tuple[Mention, ...] = ()  # every \label, repeats included
+    citations: tuple[Mention, ...] = ()
+    unbalanced: tuple[Mention, ...] = ()  # each \begin or \end that lacks its partner
+    unseen_labels: frozenset[str] = frozenset()  # not in `labels`, but perhaps defined out of our sight
+    bibliography: frozenset[str] | None = None  # its keys; None if we cannot see them all
 
     @cached_property
     def by_id(self) -> Mapping[str, Block]:

@@ -1,0 +1,169 @@
+"""Cutting the live text into blocks."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from bot.latex.environments import Environment, Nesting
+from bot.latex.numbering import Numbers
+from bot.latex.paper import Kind
+from bot.latex.structure import LEVELS
+from bot.latex.tape import Mark, Range
+
+_PARAGRAPH_BREAK = re.compile(r"\n[ \t]*\n")
+_VISIBLE = re.compile(r"\S")
+
+
+@dataclass(eq=False, slots=True)
+class Draft:
+    """A block in the making."""
+
+    kind: Kind
+    ranges: list[Range]  # more than one where a result interrupts it
+    word: str = ""
+    number: str | None = None
+    title: str = ""
+    label: str | None = None
+    level: int = 0
+    environment: Environment | None = None
+    within: "Draft | None" = None
+    section: "Draft | None" = None
+    proves: "Draft | None" = None
+    guessed: bool = False
+    digest: str = ""
+    macros: tuple[str, ...] = ()
+    id: str = ""
+    name: str = ""
+
+    @property
+    def start(self) -> int:
+        return self.ranges[0][0]
+
+    def local(self, offset: int) -> int:
+        """The offset in the block's own text, in which a newline joins the ranges."""
+        before = 0
+        for start, end in self.ranges:
+            if offset < end:
+                return before + max(0, offset - start)
+            before += end - start + 1
+        return before - 2
+
+
+def excerpt(text: str, ranges: Sequence[Range]) -> str:
+    return "\n".join([text[start:end] for start, end in ranges])
+
+
+class Layout:
+    def __init__(self, code: str, marks: Sequence[Mark], nesting: Nesting, numbers: Numbers) -> None:
+        self._code = code
+        self._pieces: list[tuple[int, Draft]] = []
+        results = _results(nesting)
+        headings = [mark for mark in numbers.headings if LEVELS[mark.name] <= LEVELS["subsubsection"]]
+        self._whole = _unbroken(
+            nesting, [mark.start for mark in headings] + [result.start for result in results]
+        )
+        openings = [(result.start, result.end, draft) for result, draft in results.items()]
+        labels = sorted((mark for mark in marks if mark.kind == "label"), key=lambda mark: mark.start)
+        for mark in headings:
+            anchor = numbers.headings[mark]
+            draft = Draft("heading", [], anchor.word, anchor.number, mark.values[0], level=LEVELS[mark.name])
+            openings.append((mark.start, self._heading_end(mark, draft, labels), draft))
+        self._cut(sorted(openings, key=lambda opening: opening[0]))
+        self._starts = [start for start, _ in self._pieces]
+        self.drafts = list(dict.fromkeys(draft for _, draft in self._pieces))
+        self._place_in_sections()
+
+    def owner(self, offset: int) -> Draft:
+        return self._pieces[max(0, bisect_right(self._starts, offset) - 1)][1]
+
+    def _heading_end(self, heading: Mark, draft: Draft, labels: Sequence[Mark]) -> int:
+        end = heading.end
+        for index in range(bisect_right(labels, heading.start - 1, key=lambda mark: mark.start), len(labels)):
+            if _VISIBLE.search(self._code, end, labels[index].start):
+                break
+            end, draft.label = max(end, labels[index].end), draft.label or labels[index].name
+        return end
+
+    def _cut(self, openings: Sequence[tuple[int, int, Draft]]) -> None:
+        position = 0
+        stack: list[tuple[int, Draft]] = []
+        for start, end, draft in [*openings, (len(self._code), 0, None)]:
+            while stack and stack[-1][0] <= start:
+                closed, inner = stack.pop()
+                self._add(inner, position, closed)
+                position = max(position, closed)
+            if (
+                stack
+                and draft
+                and (draft.kind == "heading" or (stack[-1][1].kind == "heading" and end <= stack[-1][0]))
+            ):
+                continue
+            if stack:
+                self._add(stack[-1][1], position, start)
+            else:
+                for paragraph in self._paragraphs(position, start):
+                    self._add(Draft("prose", []), *paragraph)
+            position = max(position, start)
+            if draft:
+                # A macro that writes a lemma and its proof gives them extents that overlap.
+                while stack and stack[-1][0] < end:
+                    stack.pop()
+                draft.within = stack[-1][1] if stack else None
+                stack.append((end, draft))
+
+    def _paragraphs(self, start: int, end: int) -> Iterator[Range]:
+        for gap in _PARAGRAPH_BREAK.finditer(self._code, start, end):
+            index = bisect_right(self._whole, (gap.start(), gap.start())) - 1
+            if index < 0 or self._whole[index][1] <= gap.start():
+                yield start, gap.start()
+                start = gap.end()
+        yield start, end
+
+    def _add(self, draft: Draft, start: int, end: int) -> None:
+        if first := _VISIBLE.search(self._code, start, end):
+            draft.ranges.append((first.start(), start + len(self._code[start:end].rstrip())))
+            self._pieces.append((first.start(), draft))
+
+    def _place_in_sections(self) -> None:
+        section = None
+        for draft in self.drafts:
+            while draft.kind == "heading" and section and section.level >= draft.level:
+                section = section.section
+            draft.section = section
+            draft.within = draft.within if draft.within and draft.within.ranges else None
+            if draft.kind == "heading":
+                section = draft
+
+
+def _results(nesting: Nesting) -> dict[Environment, Draft]:
+    """The environments that are blocks. The proof of a claim stays in the proof whose notation it uses."""
+    drafts: dict[Environment, Draft] = {}
+    holders: dict[Environment | None, Draft | None] = {None: None}
+    for environment in nesting.environments.values():
+        outer, theorem = holders[environment.parent], environment.theorem
+        if theorem and not (outer and (theorem.kind == "prose" or theorem.kind == outer.kind == "proof")):
+            outer = drafts[environment] = Draft(
+                theorem.kind,
+                [],
+                theorem.word,
+                environment.number,
+                environment.title,
+                environment.label,
+                0,
+                environment,
+            )
+        holders[environment] = outer
+    return drafts
+
+
+def _unbroken(nesting: Nesting, openings: list[int]) -> list[Range]:
+    """The outermost environments that hold no heading or result: a blank line in one ends no block."""
+    openings.sort()
+    whole: list[Range] = []
+    for environment in nesting.environments.values():
+        start, end = environment.start, environment.end
+        plain = bisect_right(openings, start - 1) == bisect_right(openings, end - 1)
+        if plain and environment.closer and (not whole or whole[-1][1] <= start):
+            whole.append((start, end))
+    return whole
