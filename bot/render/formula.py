@@ -6,12 +6,11 @@ from functools import cache
 from importlib.resources import files
 from itertools import accumulate
 
-from bot.render.macros import expand
+from bot.render.macros import defined, expand
 
 # What common packages offer, in terms of amsmath.
-PACKAGES = {
-    name: rf"\def\{name}{rest}"
-    for name, rest in {
+PACKAGES = defined(
+    {
         "ensuremath": "#1{#1}",
         "label": "#1{}",
         "mathchoice": "#1#2#3#4{#2}",
@@ -25,8 +24,8 @@ PACKAGES = {
         "llbracket": r"{[\![}",
         "rrbracket": r"{]\!]}",
         **dict.fromkeys(("xspace", "nonumber", "notag", "qedhere", "protect", "relax", "nobreak"), "{}"),
-    }.items()
-}
+    }
+)
 _LONGEST = 2000
 _ENVIRONMENTS = re.compile(r"aligned|gathered|split|cases|array|subarray|(?:small|[pbBvV])?matrix")
 

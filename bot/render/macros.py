@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 _TOKEN = re.compile(r"\\[A-Za-z@]+|\\.|#[1-9]|\s+|.", re.DOTALL)
+_ABSENT = r"\NoValue"
+_TESTS = (r"\@ifnextchar", r"\@ifstar", r"\IfBooleanTF", r"\IfValueTF", r"\IfNoValueTF")
 _GROWTH = 40  # tokens that expansion may add for each one typed, beyond a fixed allowance
 _ALLOWANCE = 4000
 
@@ -84,6 +86,8 @@ class _Macro:
 
 @lru_cache(maxsize=4096)
 def _parse(definition: str) -> _Macro | None:
+    # Either way it is the same formula.
+    definition = re.sub(r"\\ifmmode\b(.{0,200}?)\\else\b.{0,200}?\\fi\b", r"\\ensuremath{\1}", definition)
     tokens = Tokens(re.sub(r"^\s*(?:\\(?:global|long|protected|outer)\b\s*)*", "", definition))
     command, starred = tokens.next(), tokens.take("*")
     tokens.argument()
@@ -110,7 +114,7 @@ def _parse(definition: str) -> _Macro | None:
         while kind := "".join(signature.argument()):
             if kind not in ("m", "o", "O", "s"):
                 return None
-            parameters.append((kind.lower(), "".join(signature.argument()) if kind == "O" else ""))
+            parameters.append((kind.lower(), "".join(signature.argument()) if kind == "O" else _ABSENT))
     elif command.lower().endswith(("command", "robustcmd")):
         arity = "".join(tokens.option() or "0").strip()
         parameters = [("m", "")] * int(arity) if re.fullmatch("[0-9]", arity) else []
@@ -119,6 +123,19 @@ def _parse(definition: str) -> _Macro | None:
     else:
         return None
     return _Macro(tuple(parameters), tuple(tokens.argument()))
+
+
+def _branch(test: str, tokens: Tokens) -> list[str]:
+    """The tests by which a macro looks for a star or an optional argument."""
+    subject = ["*"] if test == r"\@ifstar" else tokens.argument()
+    yes, no = tokens.argument(), tokens.argument()
+    if not test.startswith(r"\@"):
+        absent = subject in ([_ABSENT], [r"\BooleanFalse"])
+        return yes if absent == (test == r"\IfNoValueTF") else no
+    wanted = "".join(subject).replace(r"\bgroup", "{")
+    if (found := tokens.take(wanted)) and test == r"\@ifnextchar":
+        tokens.push([wanted])
+    return yes if found else no
 
 
 def expand(text: str, macros: Mapping[str, str], keep: Container[str] = ()) -> str | None:
@@ -130,6 +147,13 @@ def expand(text: str, macros: Mapping[str, str], keep: Container[str] = ()) -> s
     while token := tokens.next():
         while active and active[-1][1] > len(tokens.rest):
             active.pop()
+        if token in _TESTS:
+            before = len(tokens.rest)
+            branch = _branch(token, tokens)
+            if (budget := budget - (before - len(tokens.rest))) < 0:
+                return None
+            tokens.push(branch)
+            continue
         definition = token[0] == "\\" and token not in keep and (macros.get(token) or macros.get(token[1:]))
         macro = _parse(definition) if definition else None
         # After `\let\old\phi`, a new `\phi` built on `\old` means the standard one, not itself.
@@ -145,3 +169,8 @@ def expand(text: str, macros: Mapping[str, str], keep: Container[str] = ()) -> s
         active.append((token, len(tokens.rest)))
         tokens.push(body)
     return joined(done)
+
+
+def defined(bodies: Mapping[str, str]) -> dict[str, str]:
+    """Macros of our own, each given by what follows its name in a `\\def`."""
+    return {name: rf"\def\{name}{rest}" for name, rest in bodies.items()}

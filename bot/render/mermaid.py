@@ -30,7 +30,7 @@ def change_graph(outcome: Outcome, papers: Sequence[Paper]) -> str:
                 labels.setdefault((root, result.id), [result.name, what if cause in edits else "affected"])
         changed |= {(root, owner(paper, cause.block)) for cause in edits}
         # Nothing rests on a proof, so only an edit to the statement itself leads anywhere.
-        restated = {cause.block for cause in edits}
+        restated = {cause.block for cause in causes if cause in edits or cause.reason.startswith("macro ")}
         edges += [((root, used), (root, by)) for by in uses for used in uses[by] if used in restated]
         found = (f for f in current(outcome.findings) if f.root == root and f.block in paper.by_id)
         faulty |= {(root, owner(paper, finding.block)) for finding in found}

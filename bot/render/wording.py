@@ -80,6 +80,8 @@ def headline(outcome: Outcome) -> str:
     if outcome.verdict == "fail":
         missing = "; part of the review is missing" if outcome.not_reviewed else ""
         return f"{tally if blocking else 'The check failed: see the report'}{missing}."
+    if not outcome.touches_paper and not found and not outcome.read:
+        return "This change leaves the paper's text alone, so nothing had to be read."
     if found:
         return f"Nothing blocking found in what was read; {tally} to consider."
     if earlier := sum(finding.state == "open" for finding in outcome.findings):
@@ -97,7 +99,11 @@ def coverage_line(outcome: Outcome) -> str:
         (outcome.unread_in_base, "untouched by this change and never read"),
         (missed, "not read"),
     )
-    told = ", ".join(f"{number:,} {words}" for number, words in parts if number > 0)
+    told = ", ".join(
+        f"{'all' if number == outcome.blocks else format(number, ',')} {words}"
+        for number, words in parts
+        if number > 0
+    )
     if not told:
         return "No text was read."
     audits = "" if outcome.audited else " The whole-paper audits do not cover this version."
