@@ -75,9 +75,19 @@ class Refutation(Value):
     reason: str
 
 
+class Response(Value):
+    """The answer to one of the author's concerns."""
+
+    concern: str
+    outcome: Literal["verified", "issue", "undecided"]
+    answer: str
+
+
 class Turn(Value):
-    speaker: Literal["author", "verifier", "challenger", "tool"]
+    speaker: Literal["author", "verifier", "challenger", "tool", "rules"]  # rules: objections raised by code
     text: str
+    computation: int = 0  # its number, if the algebra tool ran
+    decided: bool = False
 
 
 class Verification(Record):
@@ -102,6 +112,21 @@ class Verification(Record):
     blocks_read: dict[str, str]  # id to digest
     artifacts: dict[str, str]  # path to SHA-256
     models: dict[str, str]
+    usage: Usage
+    responses: tuple[Response, ...] = ()
+    upheld: tuple[Finding, ...] = ()  # earlier findings that it confirmed
+    assumed: tuple[str, ...] = ()  # results from elsewhere that it took on trust
+    open_points: tuple[str, ...] = ()  # what was left undecided, or still objected to
+
+
+class Unfinished(Record):
+    """A conversation that a failed call broke off. It judges nothing; the next attempt goes on from it."""
+
+    folder = "unfinished"
+    conversation: tuple[Turn, ...]
+    report: str  # the verifier's last, as JSON
+    blocks_read: dict[str, str]
+    artifacts: dict[str, str]
     usage: Usage
 
 

@@ -53,6 +53,11 @@ class Corpus:
     def section(self, passage: Passage) -> list[Passage]:
         return self._sections[_section_of(passage)]
 
+    def proved(self) -> set[str]:
+        """The bases of the statements that have a proof."""
+        statements = (self.beside(passage, passage.block.proves) for passage in self.passages)
+        return {statement.block.basis for statement in statements if statement}
+
     def same_text(self, other: "Corpus") -> bool:
         return [p.block.basis for p in self.passages] == [p.block.basis for p in other.passages]
 

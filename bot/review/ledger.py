@@ -13,6 +13,7 @@ from bot.review.roles import OPINION
 from bot.review.version import Version
 
 _CLOSED = ("fixed", "refuted")
+_UNPROVED = "The proof that held this fault was deleted, which leaves the statement without one."
 
 
 def inherited(version: Version, verifications: Iterable[Verification]) -> list[Finding]:
@@ -34,6 +35,8 @@ def inherited(version: Version, verifications: Iterable[Verification]) -> list[F
             if old is None:
                 continue
             if heir := lineage.heir(old, finding.quote):
+                if old.block.kind == "proof" and heir.block.kind == "statement":
+                    finding = replace(finding, quote="", analysis=f"{finding.analysis}\n\n{_UNPROVED}")
                 others = (lineage.old.find(site) for site in finding.sites[1:])
                 rest = (lineage.after[other] for other in others if other and other in lineage.after)
                 found[finding.id] = placed(finding, list(dict.fromkeys([heir, *rest])))
@@ -102,8 +105,8 @@ def _answered(finding: Finding, fixed: Mapping[str, str], version: Version, all_
     if finding.id in fixed:
         return replace(finding, state="fixed", note=fixed[finding.id])
     # All is read and no review names it, so its block is back at text that was read without it.
-    text = version.sites(finding)[0].block.text
-    if all_read and finding.judged != version.stamp(finding) and not locate(finding.quote, text, fuzzy=False):
+    gone = finding.quote and not locate(finding.quote, version.sites(finding)[0].block.text, fuzzy=False)
+    if all_read and gone and finding.judged != version.stamp(finding):
         return replace(finding, state="fixed", note="The text that it quotes was taken back.")
     return finding
 

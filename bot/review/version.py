@@ -74,8 +74,12 @@ class Version:
     @cached_property
     def changed(self) -> set[Passage]:
         """The blocks that belong to the change under review; without a base, all."""
-        old = {self.base.standing(passage) for passage in self.base.corpus.passages} if self.base else set()
-        return {passage for passage in self.corpus.passages if self.standing(passage) not in old}
+        if self.base is None:
+            return set(self.corpus.passages)
+        old = {self.base.standing(passage) for passage in self.base.corpus.passages}
+        changed = {passage for passage in self.corpus.passages if self.standing(passage) not in old}
+        unproved = self.base.corpus.proved() - self.corpus.proved()
+        return changed | {passage for passage in self.corpus.passages if passage.block.basis in unproved}
 
     @cached_property
     def keys(self) -> dict[Passage, dict[str, str]]:

@@ -81,9 +81,10 @@ def test_another_model_cannot_call_untouched_text_fixed(flawed, script):
     assert flawed.review("--strong-model", "openai:gpt-6.2-sol")["verdict"] == "fail"
 
 
-def test_deleting_a_flawed_proof_does_not_repair_its_statement(flawed):
+@pytest.mark.parametrize("options", [(), ("--base", "main")])
+def test_deleting_a_flawed_proof_does_not_repair_its_statement(flawed, options):
     flawed.edit(f"\\begin{{proof}}\nAdd the two bounds.\nThen {FLAW} to finish.\n\\end{{proof}}", "")
-    result = flawed.review()
+    result = flawed.review(*options)
     assert result["verdict"] == "fail"
     assert flawed.finding["id"] in [finding["id"] for finding in result["findings"]]
 

@@ -34,7 +34,8 @@ papers = st.fixed_dictionaries(
 
 
 def source(paper):
-    text = rf"\documentclass{{article}}\newtheorem{{lemma}}{{Lemma}}\def\op{{f_{paper['meaning']}}}\begin{{document}}"
+    text = r"\documentclass{article}\newtheorem{lemma}{Lemma}"
+    text += rf"\def\op{{f_{paper['meaning']}}}\begin{{document}}"
     for number, parts in enumerate(paper["lemmas"]):
         label, cited = (f"{{{paper['prefix']}{n}}}" for n in (number, parts["cites"]))
         operator = r"\op" if parts["macro"] else "g"
