@@ -3,6 +3,7 @@
 import re
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from bot.checks.fault import Fault
@@ -44,7 +45,7 @@ def circular_proof(paper: Paper) -> Iterator[Fault]:
         sure = next(_components(plain), None)
         circle = _shortest_circle(plain if sure else inside, min(sure or component))
         use = graph[circle[0]][circle[1]]
-        if not sure and not any(graph[one][two].plain for one, two in zip(circle, circle[1:], strict=False)):
+        if not sure and not any(graph[one][two].plain for one, two in pairwise(circle)):
             continue
         names = [paper.by_id[block].name for block in circle]
         yield Fault(
@@ -53,7 +54,7 @@ def circular_proof(paper: Paper) -> Iterator[Fault]:
             about=" ".join(sorted(set(circle))),
             title=f"The proof of {names[0]} " + ("rests on itself" if len(circle) == 2 else "is circular"),
             analysis=f"The proof of {names[0]} uses " + ", whose proof uses ".join(names[1:]) + ".",
-            fix="Prove one of these without the others, or state the induction that makes the argument sound.",
+            fix="Prove one of these without the others, or state the induction that makes this sound.",
             certain=bool(sure),
             severity="major",
         )

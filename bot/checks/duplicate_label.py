@@ -18,7 +18,7 @@ def duplicate_label(paper: Paper) -> Iterator[Fault]:
                 offset=mention.offset,
                 about=name,
                 title=f"Duplicate label `{name}`",
-                analysis=f"It is already defined at {file}:{line} ({block.name}). References go to the last one.",
+                analysis=f"It is also at {file}:{line} ({block.name}). References go to the last one.",
                 fix="Rename one of the two, and check which one each reference means.",
                 certain=True,
             )

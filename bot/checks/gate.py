@@ -2,28 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Protocol
 
+from bot.checks.policy import FailOn, Policy
 from bot.checks.run import known_checks, run_checks
 from bot.checks.vanished import vanished
-from bot.finding import SEVERITIES, Finding, Severity, Verdict, most_serious_first
+from bot.finding import SEVERITIES, Finding, Verdict, most_serious_first
 from bot.latex.paper import Paper
 from bot.source.tree import Tree
-
-FailOn = Severity | Literal["never"]
-
-
-class Policy(Protocol):
-    """The part of the configuration that reading and checking need."""
-
-    @property
-    def roots(self) -> Sequence[str]: ...
-    @property
-    def exclude(self) -> Sequence[str]: ...
-    @property
-    def disable_checks(self) -> Sequence[str]: ...
-    @property
-    def fail_on(self) -> FailOn: ...
 
 
 @dataclass(frozen=True)
@@ -52,9 +37,8 @@ def check_sources(
     base_papers: Sequence[Paper] | None = None,
     base_tree: Tree | None = None,
 ) -> SourceReport:
-    findings = run_checks(papers, tree, config.disable_checks)
+    findings = run_checks(papers, tree, config.disable_checks, base_papers or ())
     if base_papers and base_tree:
-        findings = _compared(findings, run_checks(base_papers, base_tree, config.disable_checks))
         off = known_checks(config.disable_checks)
         findings += [
             lost for lost in vanished(papers, tree, config.exclude, base_papers) if lost.type not in off
@@ -72,31 +56,3 @@ def check_sources(
         any(one.reason != "excluded" and one.path not in lacked for one in unread)
         or len(empty) == len(papers) > 0,
     )
-
-
-def _compared(findings: Sequence[Finding], old: Sequence[Finding]) -> list[Finding]:
-    """Equal faults are numbered in order. One in untouched text keeps the id that it had in the base."""
-
-    def kind(finding: Finding) -> tuple[str, str, str | None]:
-        return finding.type, finding.title, finding.opinion
-
-    ids = {finding.id for finding in findings}
-    untouched: dict[object, list[str]] = {}
-    for finding in reversed(old):
-        if finding.id in ids:
-            untouched.setdefault((kind(finding), finding.digest), []).append(finding.id)
-    kept = [
-        same.pop() if (same := untouched.get((kind(finding), finding.digest))) else None
-        for finding in findings
-    ]
-    spare: dict[object, list[str]] = {}
-    taken = set(kept)
-    for finding in reversed(findings):
-        if finding.id not in taken:
-            spare.setdefault(kind(finding), []).append(finding.id)
-    was = {(finding.id, finding.opinion) for finding in old}
-    renamed = [
-        replace(finding, id=own or (spare.get(kind(finding)) or [finding.id]).pop())
-        for finding, own in zip(findings, kept, strict=True)
-    ]
-    return [replace(finding, in_base=(finding.id, finding.opinion) in was) for finding in renamed]

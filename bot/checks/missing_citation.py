@@ -13,7 +13,7 @@ def missing_citation(paper: Paper) -> Iterator[Fault]:
     # BibTeX does not mind the case of a key.
     keys, speller = {key.lower() for key in paper.bibliography}, Speller(paper.bibliography)
     missing = [citation for citation in paper.citations if citation.name.lower() not in keys]
-    for name, _, block, offset, sure in missing if keys else missing[:1]:
+    for name, _, block, offset, sure, _ in missing if keys else missing[:1]:
         yield Fault(
             block=block,
             offset=offset,

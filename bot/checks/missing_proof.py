@@ -28,7 +28,7 @@ def missing_proof(paper: Paper) -> Iterator[Fault]:
         return
     cited = {citation.block for citation in paper.citations}
     proved = {block.proves for block in paper.blocks} | cited
-    for name, _, holder, offset, _ in paper.references:
+    for name, _, holder, offset, *_ in paper.references:
         text = paper.by_id[holder].text
         if name in paper.labels and _PROVED_THERE.search(text, max(0, offset - 60), offset + len(name) + 60):
             proved.add(paper.labels[name].block)
@@ -46,7 +46,7 @@ def missing_proof(paper: Paper) -> Iterator[Fault]:
                 offset=0,
                 about=block.id,
                 title=f"{block.name} has neither a proof nor a citation",
-                analysis="No proof follows it or names it, and the text around it does not say where it is from.",
+                analysis="No proof follows it or names it, and the text around it gives no source.",
                 fix="Add the proof, say where it is proved, or cite its source.",
             )
 

@@ -1,8 +1,9 @@
 """Running the checks on the papers as they stand."""
 
 import difflib
-from collections import Counter
 from collections.abc import Sequence
+from itertools import count, filterfalse
+from typing import NamedTuple
 
 from bot.checks.circular_proof import circular_proof
 from bot.checks.duplicate_label import duplicate_label
@@ -33,21 +34,60 @@ CHECK_IDS = (*CHECKS, VANISHED_PAPER, EXCLUDED_RESULT)
 _QUOTE_REACH = 200  # characters on either side, for authors who write a paragraph to a line
 
 
-def run_checks(papers: Sequence[Paper], tree: Tree, disabled: Sequence[str] = ()) -> list[Finding]:
+class _Found(NamedTuple):
+    paper: Paper
+    fault: Fault
+
+    @property
+    def digest(self) -> str:
+        return self.paper.by_id[self.fault.block].digest
+
+
+def run_checks(
+    papers: Sequence[Paper], tree: Tree, disabled: Sequence[str] = (), base_papers: Sequence[Paper] = ()
+) -> list[Finding]:
     """All that the checks need of `tree` is in the papers already, so nothing more is read from it."""
     off = known_checks(disabled)
-    findings: list[Finding] = []
-    reported: set[tuple[str, str, str, int]] = set()
-    counts: Counter[tuple[str, str]] = Counter()
-    for paper in papers:
-        for check in (check for check in CHECKS if check not in off):
-            for fault in CHECKS[check](paper):
-                place = (check, fault.about, *paper.by_id[fault.block].position(fault.offset))
-                if place not in reported:
-                    reported.add(place)
-                    counts[check, fault.about] += 1
-                    findings.append(_finding(paper, check, fault, counts[check, fault.about]))
+    findings = []
+    for check in (check for check in CHECKS if check not in off):
+        before = _faults(CHECKS[check], base_papers)
+        for about, alike in _faults(CHECKS[check], papers).items():
+            old = before.get(about, [])
+            for found, index in zip(alike, _indices(alike, old), strict=True):
+                in_base = index < len(old) and old[index].fault.certain >= found.fault.certain
+                findings.append(_finding(found.paper, check, found.fault, index, in_base))
     return findings
+
+
+def _faults(check: Check, papers: Sequence[Paper]) -> dict[str, list[_Found]]:
+    """By what they are about. A fault counts once in a block, and once in text that roots share."""
+    places: dict[tuple[str, str, int], _Found] = {}
+    for paper in papers:
+        in_blocks: dict[tuple[str, str], Fault] = {}
+        for fault in check(paper):
+            if fault.certain > in_blocks.setdefault((fault.about, fault.block), fault).certain:
+                in_blocks[fault.about, fault.block] = fault
+        for fault in in_blocks.values():
+            place, found = (
+                (fault.about, *paper.by_id[fault.block].position(fault.offset)),
+                _Found(paper, fault),
+            )
+            if fault.certain > places.setdefault(place, found).fault.certain:
+                places[place] = found
+    faults: dict[str, list[_Found]] = {}
+    for found in places.values():
+        faults.setdefault(found.fault.about, []).append(found)
+    return faults
+
+
+def _indices(alike: Sequence[_Found], old: Sequence[_Found]) -> list[int]:
+    """Like faults are numbered in order, but one in untouched text keeps the number it had in the base."""
+    untouched: dict[str, list[int]] = {}
+    for index, found in reversed(list(enumerate(old))):
+        untouched.setdefault(found.digest, []).append(index)
+    kept = [same.pop() if (same := untouched.get(found.digest)) else None for found in alike]
+    spare = filterfalse(set(kept).__contains__, count())
+    return [next(spare) if index is None else index for index in kept]
 
 
 def known_checks(typed: Sequence[str]) -> set[str]:
@@ -59,13 +99,13 @@ def known_checks(typed: Sequence[str]) -> set[str]:
     return checks
 
 
-def _finding(paper: Paper, check: str, fault: Fault, occurrence: int) -> Finding:
+def _finding(paper: Paper, check: str, fault: Fault, index: int, in_base: bool) -> Finding:
     block = paper.by_id[fault.block]
     file, line = block.position(fault.offset)
     before = block.text[max(0, fault.offset - _QUOTE_REACH) : fault.offset].rpartition("\n")[2]
     after = block.text[fault.offset : fault.offset + _QUOTE_REACH].partition("\n")[0]
     return Finding(
-        id=finding_id(check, fault.about, str(occurrence)),
+        id=finding_id(check, fault.about, str(index)),
         reviewer=SOURCE_CHECK,
         title=fault.title,
         severity=fault.severity if fault.certain else "minor",
@@ -78,6 +118,7 @@ def _finding(paper: Paper, check: str, fault: Fault, occurrence: int) -> Finding
         suggested_fix=fault.fix,
         confidence=1.0 if fault.certain else 0.7,
         opinion="confirmed" if fault.certain else None,
+        in_base=in_base,
         root=paper.root,
         block=block.id,
         subject=block.name,

@@ -7,7 +7,7 @@ from bot.latex.paper import Paper
 
 
 def unbalanced_environment(paper: Paper) -> Iterator[Fault]:
-    for name, command, block, offset, sure in paper.unbalanced:
+    for name, command, block, offset, sure, _ in paper.unbalanced:
         partner = f"\\{'end' if command == 'begin' else 'begin'}{{{name}}}"
         yield Fault(
             block=block,

@@ -9,7 +9,7 @@ from bot.latex.paper import Paper
 
 def undefined_reference(paper: Paper) -> Iterator[Fault]:
     speller = Speller(paper.labels)
-    for name, command, block, offset, sure in paper.references:
+    for name, command, block, offset, sure, _ in paper.references:
         if name not in paper.labels and name not in paper.unseen_labels:
             effect = "" if command in ("uses", "proves") else ", so the PDF prints ?? here"
             yield Fault(

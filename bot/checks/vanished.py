@@ -51,7 +51,7 @@ def vanished(
             yield _finding(
                 VANISHED_PAPER, base.root, base, base.root, 1,
                 title=f"Most of {base.root} is no longer read",
-                analysis="It was deleted or emptied, or its root or its inputs are no longer found. What is not read cannot pass.",
+                analysis="It was deleted or emptied, or its root or its inputs are no longer found.",
                 fix="Restore it. If it was removed on purpose, dismiss this finding.",
             )  # fmt: skip
             continue
@@ -65,8 +65,8 @@ def vanished(
                 yield _finding(
                     EXCLUDED_RESULT, block.digest, base, path, _line_of(block, tree, path),
                     title=f"{block.name} now stands in an excluded file",
-                    analysis=f"It was read in {block.file}. lemmata.toml excludes {path}, so it is no longer read.",
-                    fix="Move it back to a file that is read. If it is meant to go unread, dismiss this finding.",
+                    analysis=f"It was read in {block.file}, but lemmata.toml excludes {path}.",
+                    fix="Move it back to a file that is read or, if it may go unread, dismiss this finding.",
                 )  # fmt: skip
 
 

@@ -16,14 +16,18 @@ from bot.latex.scanner import Scanner
 from bot.latex.tape import LiveText, Mark
 from bot.latex.terms import Terms
 
+_LONGEST_SPAN = 20_000
+
 
 def assemble(scan: Scanner) -> Paper:
     tape, declared = scan.tape, scan.declared
     live = tape.splice()
     marks = tape.marks if live.text.strip() else []
     nesting = pair(marks, len(live.text), declared.theorems, scan.macros.current)
-    numbers = number(marks, nesting, live.code, declared.packages, not declared.document_class)
-    layout = Layout(live.code, marks, nesting, numbers)
+    numbers = number(
+        marks, nesting, live.code, declared.packages, declared.document_class in ("", "subfiles")
+    )
+    layout = Layout(live.code, marks, nesting, numbers, scan.macros.current)
     history = {
         name: [Meaning(tape.live(offset), macro) for offset, macro in meanings]
         for name, meanings in scan.macros.history.items()
@@ -59,6 +63,7 @@ def assemble(scan: Scanner) -> Paper:
                 (draft := layout.owner(mark.start)).id,
                 draft.local(mark.start),
                 sure and not mark.doubtful,
+                mark.values[1] if mark.kind == "ref" else "",
             )
             for mark in found
         )
@@ -78,9 +83,9 @@ def assemble(scan: Scanner) -> Paper:
             )
             for key, mark in labels.items()
         },
-        macros=digests.definitions,
+        macros=digests.shown,
         unread=tuple(dict.fromkeys(declared.unread)),
-        fragment=not declared.has_body,
+        fragment=declared.is_fragment,
         references=references,
         labellings=mentions(mark for mark in marks if mark.kind == "label"),
         citations=mentions(mark for mark in marks if mark.kind == "cite"),
@@ -97,7 +102,8 @@ def _block(draft: Draft, live: LiveText, premises: Premises) -> Block:
     file, line = live.place(draft.start)
     end_line, before = line, 0
     for start, end in draft.ranges:
-        jumps = list(live.jumps(start, end))
+        # Spans at regular steps keep `Block.position` quick in a block of any length.
+        jumps = sorted({*live.jumps(start, end), *range(start, end, _LONGEST_SPAN)})
         for jump, following in zip(jumps, [*jumps[1:], end], strict=True):
             spans.append(Span(before + jump - start, *live.place(jump)))
             if spans[-1].file == file:

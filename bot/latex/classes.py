@@ -54,11 +54,9 @@ def declare_class(scan: Scanner, frame: Frame, path: str, options: Collection[st
             f"{_COMMON} {'' if 'siam' in name else more}", True, not dagstuhl or "numberwithinsect" in options
         )
         if "siam" in name:
-            for inner in ("equation", "figure", "table"):
-                counter("format", inner, "\\unknown")
+            scan.distrust(frame, ("equation", "figure", "table"))
     elif _ROMAN_SECTIONS.fullmatch(name):
-        for inner in ("section", "subsection", "table"):
-            counter("format", inner, "\\unknown")
+        scan.distrust(frame, ("section", "subsection", "table"))
     else:
         return bool(_ARTICLE.fullmatch(name))
     return True

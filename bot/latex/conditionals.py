@@ -14,9 +14,6 @@ _COMMAND = re.compile(r"\\([a-zA-Z@]+)")
 _COMPARISON = re.compile(r"(-?\d{1,9}|\\[a-zA-Z]+)\s*([<=>])\s*(-?\d{1,9}|\\[a-zA-Z]+)")
 _DIGITS = re.compile(r"(\d)(\d|\s)")
 _RELATIONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
-_MATHEMATICS = re.compile(
-    r"\$|\\[\[(]|\\(?:input|include|sub|section|chapter|import)|\\begin\{(?!center|mini|pict)"
-)
 
 
 def _is_conditional(scan: Scanner, name: str, code: str, end: int) -> bool:
@@ -36,10 +33,6 @@ def branch_end(scan: Scanner, code: str, start: int, at_else: bool) -> re.Match[
         depth += -1 if name == "fi" else _is_conditional(scan, name, code, match.end())
     scan.spend(len(code) - start)
     return None
-
-
-def _note_hidden(scan: Scanner, text: str) -> None:
-    scan.declared.varies |= scan.in_body and bool(_MATHEMATICS.search(text))
 
 
 def _compare(scan: Scanner, match: re.Match[str] | None) -> bool | None:
@@ -89,7 +82,7 @@ def conditional(scan: Scanner, frame: Frame) -> None:
     end = branch_end(scan, frame.code, frame.position, at_else=True) if value is False else None
     if end:
         if frame.name != "iffalse":
-            _note_hidden(scan, frame.code[frame.position : end.start()])
+            scan.note_hidden(frame.code[frame.position : end.start()])
         frame.position = end.end()
     decided = bool(value or end)
     if decided:
@@ -103,15 +96,17 @@ def _else(scan: Scanner, frame: Frame) -> None:
     if scan.conditions[-1:] == [True] and (
         end := branch_end(scan, frame.code, frame.position, at_else=False)
     ):
-        _note_hidden(scan, frame.code[frame.position : end.start()])
+        scan.note_hidden(frame.code[frame.position : end.start()])
         frame.position = end.end()
         _fi(scan, frame)
 
 
 def _fi(scan: Scanner, frame: Frame) -> None:
-    if scan.conditions and scan.conditions.pop():
+    if not scan.conditions:
+        return
+    if scan.conditions.pop():
         frame.cut(frame.start, frame.position)
-    elif scan.doubts:
+    else:
         scan.doubts -= 1
 
 
@@ -157,7 +152,7 @@ def choose(scan: Scanner, frame: Frame, value: bool | None, sides: str = "TF") -
                 scan.run_within(frame, branch)
     else:
         live, dead = (branches.get(side) for side in ("TF" if value else "FT"))
-        _note_hidden(scan, dead.text if dead else "")
+        scan.note_hidden(dead.text if dead else "")
         frame.cut(frame.start, live.start if live else frame.position)
         if live:
             scan.run_within(frame, live)
@@ -204,6 +199,19 @@ def _if_unknown(scan: Scanner, frame: Frame) -> None:
     choose(scan, frame, None, "T" if frame.name == "DeclareOption" else "TF")
 
 
+def _hook(scan: Scanner, frame: Frame) -> None:
+    """Code that is added to a command or environment, to run at some other time."""
+    frame.option()
+    frame.argument()
+    if frame.name.endswith("patchcmd"):
+        frame.argument()
+    choose(scan, frame, None, "T")
+
+
+def _quoted(scan: Scanner, frame: Frame) -> None:
+    frame.argument()
+
+
 SWITCHED: dict[str, Handler] = {
     **dict.fromkeys(("iftoggle", "nottoggle", "ifbool", "notbool"), _if_named_switch),
     **dict.fromkeys(
@@ -224,6 +232,26 @@ BRANCHES: dict[str, Handler] = {
         for test in ("Boolean", "Value", "NoValue")
         for sides in ("T", "F", "TF")
     },
+    **dict.fromkeys(
+        [
+            "pretocmd",
+            "apptocmd",
+            "patchcmd",
+            "xpretocmd",
+            "xapptocmd",
+            "xpatchcmd",
+            "g@addto@macro",
+            "appto",
+            "preto",
+            "AddToHook",
+            "AtBeginEnvironment",
+            "AtEndEnvironment",
+            "BeforeBeginEnvironment",
+            "AfterEndEnvironment",
+        ],
+        _hook,
+    ),
+    **dict.fromkeys(("string", "meaning", "detokenize"), _quoted),
     "ifthenelse": _if_then_else,
     "else": _else,
     "fi": _fi,

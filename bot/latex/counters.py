@@ -10,6 +10,7 @@ _PART = re.compile(
 )
 _ROMAN = (("c", 100), ("xc", 90), ("l", 50), ("xl", 40), ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))
 _UNKNOWN = "\\unknown"
+_BARE_BEFORE_CHAPTERS = ("equation", "figure", "table")  # "1" in a class's own format, else "0.1"
 _DEEPEST_FORMAT = 8
 
 
@@ -74,6 +75,8 @@ class Counters:
             if match["style"]:
                 value = self.value(match["counter"])
                 part = None if value is None else _styled(value, match["style"])
+            elif match["named"] == "chapter" and name in _BARE_BEFORE_CHAPTERS and self.value("chapter") == 0:
+                part = None
             elif other := match["other"] or match["named"]:
                 known = other in self.formats or other in self.values or other in ("section", "chapter")
                 part = self.printed(other, depth + 1) if known or match["named"] else None

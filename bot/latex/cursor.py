@@ -8,7 +8,7 @@ _SPACE = re.compile(r"[ \t]*(?:\n[ \t]*)?")
 _FLAT_GROUP = re.compile(r"\{[^{}\\]*\}")
 _BRACE = re.compile(r"\\[\\{}]|[{}]")
 _TOKEN = re.compile(r"\\(?:[a-zA-Z@]+|.)|[^\s}]", re.DOTALL)
-_OPTION_PART = re.compile(r"\\.|[]{}]|\n[ \t]*\n", re.DOTALL)
+_OPTION_PART = re.compile(r"\\[]\\{}]|[]{}]|\n[ \t]*\n", re.DOTALL)
 _LONGEST_OPTION = 2_000
 
 
@@ -24,6 +24,7 @@ class Cursor:
     def __init__(self, code: str) -> None:
         self.code = code
         self.position = 0
+        self.taken = 0  # characters of arguments, which nesting can make many times the text
         self._braces: tuple[list[int], list[int], dict[int, int]] | None = None
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
@@ -88,6 +89,7 @@ class Cursor:
 
     def _enclosed(self, start: int, end: int) -> Argument:
         self.position = end + 1
+        self.taken += end - start
         return Argument(self.code[start + 1 : end], start + 1, end)
 
     def _next(self) -> int:

@@ -91,7 +91,10 @@ def _counter(scan: Scanner, frame: Frame) -> None:
         operation = "reset" if operation == "within" else "free"
     style = frame.optional_word() if operation == "within" else ""
     values = [scan.macros.plain(frame.word()) for _ in range(count)]
-    scan.mark(frame, "counter", operation, *values)
+    if count or scan.in_body:
+        scan.mark(frame, "counter", operation, *values)
+    if scan.doubts and not scan.in_body and operation in ("set", "add", "step", "anchor"):
+        scan.distrust(frame, values[:1])  # it may be in a hook, and run at any time
     if style:
         scan.mark(frame, "counter", "format", values[0], f"\\the{values[1]}.{style}{{{values[0]}}}")
 

@@ -8,7 +8,7 @@ from bot.latex.cursor import Argument, Cursor
 from bot.latex.frames import Frame
 from bot.latex.macros import NO_VALUE, Macro, Parameter
 from bot.latex.scanner import Handler, Scanner
-from bot.latex.structure import BLUEPRINT
+from bot.latex.structure import BLUEPRINT, STANDARD_ENVIRONMENTS
 from bot.latex.tape import Mark
 
 _NAME = re.compile(r"\\csname\s*([^\\{}]{1,80}?)\s*\\endcsname|\\([a-zA-Z@]+|.)", re.DOTALL)
@@ -42,19 +42,26 @@ def _typed(scan: Scanner, frame: Frame) -> str:
 
 def _define(scan: Scanner, frame: Frame, macro: Macro) -> None:
     name = macro.name
-    if not name or ("rovide" in frame.name and name in scan.macros.current):
+    if not name or (
+        "rovide" in frame.name and (name in scan.macros.current or name in scan.vocabulary.handlers)
+    ):
         return
     if macro.body.strip() == "\\iffalse" and not macro.parameters and not name.startswith("{"):
         set_switch(scan, name, False)
     if name in BLUEPRINT and (macro.is_empty or (name == "uses" and "ref" in macro.body)):
         return  # a Lean blueprint defines these away in print, and they keep their meaning for us
+    if frame.file.package and macro.is_program and name in scan.vocabulary.handlers:
+        return  # a local copy of a package such as natbib, whose commands we know
+    if name in scan.vocabulary.fixed or name.strip("{}") in STANDARD_ENVIRONMENTS:  # we will not expand it
+        scan.distrust(frame, (counter for counter in macro.counters if counter != name.strip("{}")))
     everywhere = frame.name in ("gdef", "xdef") or frame.code.endswith("\\global", 0, frame.start)
     if name.startswith("the") and name[3:]:
         scan.mark(frame, "counter", "format", name[3:], macro.body)
         if scan.in_body and not everywhere:
             marks = scan.tape.marks
             scan.at_scope_end(frame, lambda at: marks.append(Mark("counter", at, at, "restore", (name[3:],))))
-    macro = replace(macro, doubtful=macro.doubtful or scan.doubts > 0, in_package=frame.file.package)
+    doubtful = macro.doubtful or scan.doubts > 0 or "rovide" in frame.name
+    macro = replace(macro, doubtful=doubtful, in_package=frame.file.package)
     scan.define(frame, name, macro, everywhere)
 
 

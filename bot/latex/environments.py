@@ -53,9 +53,10 @@ def pair(
             if not any(opened.name == mark.name for opened in reversed(stack)):
                 strays[mark] = stack[-1] if stack else None
                 continue
-            while (opened := stack.pop()).name != mark.name:
-                opened.end = mark.start
-            opened.end, opened.closer = max(mark.end, opened.start), mark
+            while stack[-1].name != mark.name:
+                stack.pop().end = mark.start
+            closed = stack.pop()
+            closed.end, closed.closer = max(mark.end, closed.start), mark
     # \begin{lemma} ... \end{theorem} is one mistake, not two.
     unclosed = [opened for opened in environments.values() if not opened.closer]
     unbalanced = [opened.begin for opened in unclosed]

@@ -158,8 +158,7 @@ def _document_class(scan: Scanner, frame: Frame) -> None:
     if name == "subfiles" or not (
         declare_class(scan, frame, name, options) or _load(scan, frame, name, ".cls")
     ):
-        for counter in ("equation", "figure", "table"):
-            scan.mark(frame, "counter", "format", counter, "\\unknown")
+        scan.distrust(frame, ("equation", "figure", "table"))
 
 
 def _end_input(scan: Scanner, frame: Frame) -> None:

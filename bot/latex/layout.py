@@ -2,16 +2,25 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from bot.latex.environments import Environment, Nesting
+from bot.latex.macros import Macro
 from bot.latex.numbering import Numbers
 from bot.latex.paper import Kind
 from bot.latex.structure import LEVELS
 from bot.latex.tape import Mark, Range
 
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t]*\n")
+_PROOF_WORD = (
+    r"(?:\s|\\(?:noindent|par|(?:small|med|big)skip)\b|\\vspace\{[^{}]*\})*+"
+    r"(?:\\(?:text(?:bf|it|sc|sl)|emph|underline|paragraph\*?)\s*\{|\{\s*\\(?:bf|it|em|sc|sl)[a-z]*\s*|\\noindent\s*){1,3}"
+    r"\s*(?:Proof|Beweis|Preuve|Démonstration)(?![a-z]|\s+(?!of|sketch|von|d[eu]\b)\w)"
+)
+_PROOF_END = re.compile(
+    r"\\(?:qed|endproof|eop|(?:black)?square\b\W*$|Box\b\W*$)|\bQ\.?E\.?D\b", re.IGNORECASE
+)
 _VISIBLE = re.compile(r"\S")
 
 
@@ -27,6 +36,7 @@ class Draft:
     label: str | None = None
     level: int = 0
     environment: Environment | None = None
+    title_end: int = 0
     within: "Draft | None" = None
     section: "Draft | None" = None
     proves: "Draft | None" = None
@@ -55,8 +65,15 @@ def excerpt(text: str, ranges: Sequence[Range]) -> str:
 
 
 class Layout:
-    def __init__(self, code: str, marks: Sequence[Mark], nesting: Nesting, numbers: Numbers) -> None:
-        self._code = code
+    def __init__(
+        self,
+        code: str,
+        marks: Sequence[Mark],
+        nesting: Nesting,
+        numbers: Numbers,
+        macros: Mapping[str, Macro],
+    ) -> None:
+        self._code, self._proof_opening = code, _proof_opening(macros)
         self._pieces: list[tuple[int, Draft]] = []
         results = _results(nesting)
         headings = [mark for mark in numbers.headings if LEVELS[mark.name] <= LEVELS["subsubsection"]]
@@ -102,8 +119,7 @@ class Layout:
             if stack:
                 self._add(stack[-1][1], position, start)
             else:
-                for paragraph in self._paragraphs(position, start):
-                    self._add(Draft("prose", []), *paragraph)
+                self._add_prose(list(self._paragraphs(position, start)))
             position = max(position, start)
             if draft:
                 # A macro that writes a lemma and its proof gives them extents that overlap.
@@ -111,6 +127,22 @@ class Layout:
                     stack.pop()
                 draft.within = stack[-1][1] if stack else None
                 stack.append((end, draft))
+
+    def _add_prose(self, paragraphs: list[Range]) -> None:
+        """A proof typed by hand runs from its bold or italic "Proof" to its end mark, or is one paragraph."""
+        openings = [self._proof_opening.match(self._code, *paragraph) for paragraph in paragraphs]
+        index = 0
+        while index < len(paragraphs):
+            last, draft = index, Draft("prose", [])
+            if opening := openings[index]:
+                draft = Draft(
+                    "proof", [], "Proof", title=" ".join(opening["title"].split()), title_end=opening.end()
+                )
+                while last < len(paragraphs) and not _PROOF_END.search(self._code, *paragraphs[last]):
+                    last = last + 1 if not any(openings[last + 1 : last + 2]) else len(paragraphs)
+                last = last if last < len(paragraphs) else index
+            self._add(draft, paragraphs[index][0], paragraphs[last][1])
+            index = last + 1
 
     def _paragraphs(self, start: int, end: int) -> Iterator[Range]:
         for gap in _PARAGRAPH_BREAK.finditer(self._code, start, end):
@@ -136,6 +168,18 @@ class Layout:
                 section = draft
 
 
+def _proof_opening(macros: Mapping[str, Macro]) -> re.Pattern[str]:
+    own = [
+        name
+        for name, macro in macros.items()
+        if name.isalpha() and re.match(rf"\{{?{_PROOF_WORD}", macro.body)
+    ]
+    commands = "|".join(["proof", *own])
+    return re.compile(
+        rf"(?:{_PROOF_WORD}|\s*+(?:\\noindent\s*)?\\(?:{commands})\b)(?P<title>(?:\s+(?:of|von|d[eu])\b[^{{}}:]{{0,80}}(?:\{{[^{{}}]*\}})?)?)"
+    )
+
+
 def _results(nesting: Nesting) -> dict[Environment, Draft]:
     """The environments that are blocks. The proof of a claim stays in the proof whose notation it uses."""
     drafts: dict[Environment, Draft] = {}
@@ -143,15 +187,13 @@ def _results(nesting: Nesting) -> dict[Environment, Draft]:
     for environment in nesting.environments.values():
         outer, theorem = holders[environment.parent], environment.theorem
         if theorem and not (outer and (theorem.kind == "prose" or theorem.kind == outer.kind == "proof")):
-            outer = drafts[environment] = Draft(
-                theorem.kind,
-                [],
-                theorem.word,
-                environment.number,
-                environment.title,
-                environment.label,
-                0,
+            outer = Draft(
+                theorem.kind, [], theorem.word, environment.number, environment.title, environment.label
+            )
+            outer.environment, outer.title_end, drafts[environment] = (
                 environment,
+                environment.title_end,
+                outer,
             )
         holders[environment] = outer
     return drafts

@@ -49,6 +49,15 @@ class Macro:
         return bool(_PROGRAMMING.search(self.body + self.ending))
 
     @cached_property
+    def counters(self) -> list[str]:
+        return re.findall(r"\\(?:set|addto|step|refstep)counter\s*\{([^{}#]+)\}", self.body + self.ending)
+
+    @property
+    def is_balanced(self) -> bool:
+        code = self.body + self.ending
+        return code.count("\\begin{") == code.count("\\end{")
+
+    @cached_property
     def is_empty(self) -> bool:
         return bool(_NOTHING.fullmatch(self.body + self.ending))
 

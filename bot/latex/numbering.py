@@ -147,17 +147,12 @@ class _Walk:
     def display(self, environment: Environment, marks: Sequence[Mark]) -> None:
         name = environment.name.rstrip("*")
         breaks = self.row_ends(environment, marks) if name not in _ONE_ROW else []
-        tags = {
-            bisect_right(breaks, mark.start): mark.name
-            for mark in marks
-            if mark.kind == "tag" and not mark.name
-        }
-        tags |= {
-            bisect_right(breaks, mark.start): mark.name for mark in marks if mark.kind == "tag" and mark.name
-        }
+        # \tag outranks \nonumber, whose name is empty.
+        tagged = sorted((mark for mark in marks if mark.kind == "tag"), key=lambda mark: mark.name)
+        tags = {bisect_right(breaks, mark.start): mark.name for mark in tagged}
         counts = name == environment.name and name != "displaymath"
         doubtful = environment.begin.doubtful or name in _OTHER_DISPLAYS or self.hides_numbers
-        doubtful |= any(mark.doubtful for mark in marks if mark.kind == "tag")
+        doubtful |= any(mark.doubtful for mark in tagged)
         rows: list[str | None] = []
         for row in range(len(breaks) + 1):
             if row in tags:

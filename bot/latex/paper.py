@@ -97,6 +97,7 @@ class Mention(NamedTuple):
     block: str
     offset: int  # in the block's text
     sure: bool  # TeX certainly runs it, and we saw all that bears on it
+    word: str = ""  # for a \ref, the word printed before its number
 
 
 @dataclass(frozen=True)

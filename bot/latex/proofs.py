@@ -99,11 +99,10 @@ def _named(
     draft: Draft,
     marks: Sequence[Mark],
     labelled: Mapping[str, Draft],
-    printed: Mapping[tuple[str, str | None], Draft],
+    printed: Mapping[tuple[str, str], Draft],
 ) -> Draft | None:
     """The result that \\proves or the title names."""
-    title_end = draft.environment.title_end if draft.environment else 0
-    in_title = [mark for mark in marks if mark.kind == "ref" and mark.start < title_end]
+    in_title = [mark for mark in marks if mark.kind == "ref" and mark.start < draft.title_end]
     before_first = draft.title[: draft.title.find("\\") + 1]
     named = _first_target([mark for mark in marks if mark.kind == "proves"], labelled)
     if not named and not _ONLY_USES.search(before_first) and "\\cite" not in draft.title:

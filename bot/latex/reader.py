@@ -12,7 +12,7 @@ from bot.latex.definitions import DEFINERS
 from bot.latex.files import Files, Library, clean_path, is_excluded
 from bot.latex.includes import INPUTS, TEX_SUFFIXES, scan_file
 from bot.latex.paper import Paper
-from bot.latex.roots import SUFFIXES, Candidate, find_roots, has_preamble, tex_files
+from bot.latex.roots import SUFFIXES, Candidate, find_roots, tex_files
 from bot.latex.scanner import Scanner, Vocabulary
 from bot.latex.structure import DETAILS, STRUCTURE
 from bot.source.tree import Tree
@@ -126,8 +126,10 @@ def _read_named(library: Library, root: str) -> Paper:
         raise InputError(f"{root}: is not text in UTF-8 or Latin-1; if it is UTF-16, save it as UTF-8")
     if is_excluded(root, library.exclude):
         raise NoPaperError(f"{root}: is excluded by lemmata.toml; take it off that list to have it read")
-    scan = _scan(library, root) if has_preamble(library, root) or "\\document" in text else None
-    if scan and scan.declared.has_body:
+    scan = _scan(library, root)
+    # A chapter that inputs a stand-alone figure has a \begin{document} too, though not its own.
+    borrowed = scan.declared.document_class in ("standalone", "subfiles") and "\\documentclass" not in text
+    if scan.declared.has_body and not borrowed:
         return assemble(scan)
     if not root.lower().endswith(SUFFIXES):
         raise NoPaperError(f"{root}: is not a LaTeX paper; give a .tex file or its folder")

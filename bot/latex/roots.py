@@ -37,11 +37,13 @@ def _look(library: Library, path: str) -> _Look:
     if not any(word in raw for word in ("\\document", "{document}", "\\input", "\\include", "import")):
         return _Look("", False, False, ())
     code = lex(path, raw if raw.endswith("\n") else f"{raw}\n").code
-    found, begin = _CLASS.search(code), BEGIN_DOCUMENT.search(code)
+    begins = bool(BEGIN_DOCUMENT.search(code)) and not raw.count("%DIF LATEXDIFF DIFFERENCE FILE", 0, 2_000)
+    # A switch may choose between slides and an article.
+    found = min(_CLASS.findall(code), key=lambda name: bool(_NOT_PAPERS.fullmatch(name)), default="")
     inputs = [
         braced or bare or posixpath.join(folder, file) for braced, bare, folder, file in _INPUT.findall(code)
     ]
-    return _Look(found[1] if found else "", bool(begin), "\\end{document}" in code, inputs)
+    return _Look(found, begins, "\\end{document}" in code, inputs)
 
 
 def tex_files(library: Library, scope: str) -> list[str]:
@@ -50,10 +52,6 @@ def tex_files(library: Library, scope: str) -> list[str]:
         for path in library.tree.files()
         if path.lower().endswith(SUFFIXES) and (path == scope or path.startswith(f"{scope}/".lstrip("/")))
     ]
-
-
-def has_preamble(library: Library, root: str) -> bool:
-    return _Survey(library).candidate(root, any_class=True) is not None
 
 
 def find_roots(library: Library, scope: str) -> list[Candidate]:
@@ -72,7 +70,7 @@ class _Survey:
         self._library = library
         self._looks: dict[str, _Look] = {}
 
-    def candidate(self, root: str, any_class: bool = False) -> Candidate | None:
+    def candidate(self, root: str) -> Candidate | None:
         todo, seen, document_class = [root], {root}, ""
         while todo:
             path = todo.pop()
@@ -80,10 +78,8 @@ class _Survey:
                 self._looks[path] = _look(self._library, path)
             look = self._looks[path]
             document_class = document_class or look.document_class
-            if look.begins and not _NOT_PAPERS.fullmatch(document_class):
-                return Candidate(root, path, look.ends)
             if look.begins:
-                return Candidate(root, path, look.ends) if any_class and path == root else None
+                return None if _NOT_PAPERS.fullmatch(document_class) else Candidate(root, path, look.ends)
             folders = (*search_folders(root), posixpath.dirname(path))
             for name in reversed(look.inputs):
                 inner = self._library.find(name.strip(' "'), folders, TEX_SUFFIXES)

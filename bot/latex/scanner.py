@@ -1,7 +1,7 @@
 """Goes through a paper as TeX would, acting only on the commands that give it structure."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,6 +21,9 @@ from bot.latex.theorems import Theorem
 Handler = Callable[["Scanner", Frame], None]
 _COMMAND = re.compile(r"\\([a-zA-Z@]+|\\)")
 _WANTS_MORE = re.compile(r"(?:\\[a-zA-Z]+\*?|\\begin\s*\{[^{}]*\})\s*$")
+_MATHEMATICS = re.compile(
+    r"\$|\\[\[(]|\\(?:input|include|sub|section|chapter|import)|\\begin\{(?!center|mini|pict)"
+)
 _PREAMBLE_MARKS = ("counter", "unread")
 
 
@@ -57,6 +60,10 @@ class Declarations:
     unexpanded: set[str] = field(default_factory=set)  # commands used by macros that we could not expand
     has_body: bool = False
     varies: bool = False  # other settings of its switches would show other mathematics
+
+    @property
+    def is_fragment(self) -> bool:
+        return not self.has_body or self.document_class == "subfiles"
 
 
 class Scanner:
@@ -95,9 +102,9 @@ class Scanner:
                     restore(file.opening(position))
                 if handler is None:
                     break
-                if frame.depth:
-                    self.spend(limits.STEP)
                 handler(self, frame)
+                self.spend(frame.taken + (limits.STEP if frame.depth else 0))
+                frame.taken = 0
         finally:
             self.doubts -= self.conditions[outer:].count(False)
             del self.conditions[outer:]
@@ -119,7 +126,7 @@ class Scanner:
         macro, builtin = self.macros.current.get(name), self.vocabulary.handlers.get(name)
         if name in self.switches:
             return self.vocabulary.conditional
-        if builtin and (not macro or macro.in_package or name in self.vocabulary.fixed):
+        if builtin and (not macro or name in self.vocabulary.fixed):
             return builtin
         if name in self.declared.restatable:
             return lambda scan, frame: scan.mark(frame, "restate", name)
@@ -162,8 +169,10 @@ class Scanner:
             if any(form == "delimited" for form, _ in macro.parameters or ()):
                 self._abandoned.add(macro)
             frame.position = after_name
-            self.declared.unexpanded |= macro.names
+            self.distrust(frame, macro.counters if not macro.in_package else ())
+            self.declared.unexpanded |= macro.names - ({"begin", "end"} if macro.is_balanced else set())
         elif macro.discards and not macro.name.startswith("{"):
+            self.note_hidden("".join(argument.text for argument in arguments))
             frame.cut(frame.start, frame.position)
         else:
             self.expand(frame, macro, macro.body, arguments, _WANTS_MORE.search(macro.body[-80:]) is not None)
@@ -241,6 +250,14 @@ class Scanner:
         if self.in_body or early or kind in _PREAMBLE_MARKS:
             start, end = frame.opening(frame.start), frame.closing(frame.position)
             self.tape.marks.append(Mark(kind, start, end, name, values, self.doubts > 0, frame.depth > 0))
+
+    def distrust(self, frame: Frame, counters: Iterable[str]) -> None:
+        """Give up on counters that change where we cannot follow."""
+        for counter in counters:
+            self.mark(frame, "counter", "format", counter, "\\unknown")
+
+    def note_hidden(self, text: str) -> None:
+        self.declared.varies |= self.in_body and bool(_MATHEMATICS.search(text))
 
     def run_within(self, frame: Frame, argument: Argument) -> None:
         """Scan an argument that has already been taken."""

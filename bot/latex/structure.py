@@ -87,8 +87,18 @@ _CITATIONS = [
     "nocite",
 ]
 # A paper that redefines one of these changes how it looks, and that is all.
-_STANDARD = {"proof", "abstract", "equation", "figure", "table", "enumerate", "itemize", "thebibliography"}
+STANDARD_ENVIRONMENTS = {
+    "proof",
+    "abstract",
+    "equation",
+    "figure",
+    "table",
+    "enumerate",
+    "itemize",
+    "thebibliography",
+}
 _LABELLED_BY_OPTION = {"tcolorbox", "restatable"}
+_WORD_BEFORE = re.compile(r"(?<![\w\\-])([^\W\d_]{3,}|[^\W\d_]{2,4}\.)(?:[\s~]|\\[\s,])*$")
 _BIB_ENTRY = re.compile(r"@\s*[a-zA-Z]+\s*[{(]\s*([^\s,{}]+)\s*,")
 
 
@@ -97,6 +107,7 @@ def _begin(scan: Scanner, frame: Frame) -> None:
     if name == "document":
         _begin_document(scan, frame)
     elif name in scan.declared.dead_environments and (end := _end_of(scan, frame, name)):
+        scan.declared.varies |= name != "comment"
         frame.position = end
         frame.cut(frame.start, end)
     elif name and "#" not in name:
@@ -159,7 +170,7 @@ def _begin_environment(scan: Scanner, frame: Frame, name: str) -> None:
         frame.key(key.start, key.end)
         scan.mark(frame, "label", label)
     frame.position = after_name
-    if macro and not theorem and name not in _STANDARD and scan.hides_structure(macro):
+    if macro and not theorem and name not in STANDARD_ENVIRONMENTS and scan.hides_structure(macro):
         scan.call(frame, macro)
 
 
@@ -173,7 +184,7 @@ def _end(scan: Scanner, frame: Frame) -> None:
             scan.ended = scan.in_body and not scan.doubts
     elif name and "#" not in name:
         macro = scan.macros.current.get(f"{{{name}}}")
-        own = macro and name not in scan.declared.theorems and name not in _STANDARD
+        own = macro and name not in scan.declared.theorems and name not in STANDARD_ENVIRONMENTS
         if macro and own and scan.expands(macro) and scan.hides_structure(macro):
             scan.expand(frame, macro, macro.ending, [])
         scan.mark(frame, "end", name)
@@ -237,6 +248,9 @@ def _listing_file(scan: Scanner, frame: Frame) -> None:
 
 def _reference(scan: Scanner, frame: Frame) -> None:
     command = frame.name
+    said = (
+        _WORD_BEFORE.search(frame.code, max(0, frame.start - 60), frame.start) if command == "ref" else None
+    )
     frame.symbol()
     option = frame.option()
     groups = (
@@ -246,8 +260,11 @@ def _reference(scan: Scanner, frame: Frame) -> None:
         frame.key(group.start, group.end)
         lists = "cref" in command.lower() or command in ("uses", "proves", "cpageref", "Cpageref", "vref")
         for key in map(scan.macros.plain, group.text.split(",") if lists else [group.text]):
+            key = key[1:-1].strip() if re.fullmatch(r"\{[^{}]*\}", key) else key
             if key and "#" not in key:
-                scan.mark(frame, "proves" if command == "proves" else "ref", key, command)
+                scan.mark(
+                    frame, "proves" if command == "proves" else "ref", key, command, said[1] if said else ""
+                )
     if command in BLUEPRINT:
         frame.key(frame.start, frame.position)
 

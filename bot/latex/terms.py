@@ -187,8 +187,10 @@ class Terms:
     def _defined_in(self, draft: Draft, emphasis: re.Pattern[str]) -> Iterator[tuple[str, Definition]]:
         if draft.kind == "definition":
             whole = Definition(draft.start, draft, None)
-            phrases = [match[1] for match in emphasis.finditer(excerpt(self._code, draft.ranges))]
-            yield from ((phrase, whole) for phrase in phrases or [draft.title])
+            phrases = [
+                match[1] for match in emphasis.finditer(" ".join(excerpt(self._code, draft.ranges).split()))
+            ]
+            yield from ((phrase, whole) for phrase in phrases or [re.sub(r"\\cite.*", "", draft.title)])
         elif draft.kind == "prose" and draft.word not in ("Abstract", "Bibliography"):
             for start, end in draft.ranges:
                 yield from self._defining_sentences(draft, start, end, emphasis)
@@ -197,7 +199,7 @@ class Terms:
         self, draft: Draft, start: int, end: int, emphasis: re.Pattern[str]
     ) -> Iterator[tuple[str, Definition]]:
         code = self._code
-        if not emphasis.search(code, start, end):
+        if not emphasis.search(" ".join(code[start:end].split())):
             return
         for stop in [*(match.start() + 1 for match in _SENTENCE_END.finditer(code, start, end)), end]:
             # Distances are measured in squeezed text, so that rewrapping cannot change them.

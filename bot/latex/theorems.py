@@ -7,34 +7,42 @@ from functools import lru_cache
 
 from bot.latex.paper import Kind
 
-# Each row: the English word, what kind of block it makes, then its abbreviations and translations.
-_ROWS: tuple[tuple[str, Kind, str], ...] = (
-    ("Theorem", "statement", "thm theo theor teo theoreme teorema satz hauptsatz stelling twierdzenie теорема 定理"),
-    ("Lemma", "statement", "lem lemm lemmata lemme lema hilfssatz lemat sublemma лемма 引理 補題"),
-    ("Proposition", "statement", "prop propn pro proposicion proposicao proposizione stwierdzenie предложение 命题 命題"),
-    ("Corollary", "statement", "cor coro corol corollaries corollaire corolario corollario korollar folgerung gevolg wniosek следствие 推论 系"),
-    ("Claim", "statement", "clm behauptung beh affirmation afirmacion assertion утверждение"),
-    ("Fact", "statement", "fait"),
-    ("Observation", "statement", "obs beobachtung"),
-    ("Conjecture", "statement", "conj vermutung conjetura congettura гипотеза"),
-    ("Definition", "definition", "def defn defi dfn definicion definicao definizione definitie definicja определение 定义 定義"),
-    ("Assumption", "definition", "assum ass annahme voraussetzung"),
-    ("Hypothesis", "definition", "hyp hypotheses hypothese hipotesis ipotesi"),
-    ("Axiom", "definition", "axiome axioma assioma postulate аксиома"),
-    ("Notation", "definition", "notacion notazione bezeichnung"),
-    ("Convention", "definition", "konvention"),
-    ("Condition", "definition", "bedingung"),
-    ("Situation", "definition", "setting setup"),
-    ("Construction", "definition", "konstruktion"),
-    ("Remark", "prose", "rem rmk remarque bemerkung bem observacion observacao osservazione opmerking uwaga замечание 注"),
-    ("Example", "prose", "eg exa exmp exemple beispiel bsp ejemplo exemplo esempio voorbeeld przyklad counterexample пример 例"),
-    ("Exercise", "prose", "exercice aufgabe ubung ejercicio exercicio esercizio упражнение"),
-    ("Problem", "prose", "probleme problema задача"),
-    ("Question", "prose", "frage pregunta"),
-    ("Note", "prose", "nota todo"),
-    ("Solution", "prose", "losung solucion"),
-    ("Proof", "proof", "pf prf beweis bew preuve demonstration demostracion demonstracao prueba prova dimostrazione bewijs dowod доказательство 证明 証明"),
-)  # fmt: skip
+# For each kind of block: the English word, then its abbreviations and translations.
+_NAMES: dict[Kind, str] = {
+    "statement": """
+        Theorem thm theo theor teo theoreme teorema satz hauptsatz stelling twierdzenie теорема 定理
+        Lemma lem lemm lemmata lemme lema hilfssatz lemat sublemma лемма 引理 補題
+        Proposition prop propn pro proposicion proposicao proposizione stwierdzenie предложение 命题 命題
+        Corollary cor coro corol corollaries corollaire corolario corollario korollar folgerung gevolg
+            wniosek следствие 推论 系
+        Claim clm behauptung beh affirmation afirmacion assertion утверждение
+        Fact fait
+        Observation obs beobachtung
+        Conjecture conj vermutung conjetura congettura гипотеза""",
+    "definition": """
+        Definition def defn defi dfn definicion definicao definizione definitie definicja определение
+            定义 定義
+        Assumption assum ass annahme voraussetzung
+        Hypothesis hyp hypotheses hypothese hipotesis ipotesi
+        Axiom axiome axioma assioma postulate аксиома
+        Notation notacion notazione bezeichnung
+        Convention konvention
+        Condition bedingung
+        Situation setting setup
+        Construction konstruktion""",
+    "prose": """
+        Remark rem rmk remarque bemerkung bem observacion observacao osservazione opmerking uwaga замечание 注
+        Example eg exa exmp exemple beispiel bsp ejemplo exemplo esempio voorbeeld przyklad counterexample
+            пример 例
+        Exercise exercice aufgabe ubung ejercicio exercicio esercizio упражнение
+        Problem probleme problema задача
+        Question frage pregunta
+        Note nota todo
+        Solution losung solucion""",
+    "proof": """
+        Proof pf prf beweis bew preuve demonstration demostracion demonstracao prueba prova dimostrazione
+            bewijs dowod доказательство 证明 証明""",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +63,10 @@ def _fold(word: str) -> str:
 
 
 _WORDS = {
-    _fold(word): Theorem(english, kind)
-    for english, kind, others in _ROWS
-    for word in (english, *others.split())
+    _fold(word): Theorem(row.split()[0], kind)
+    for kind, rows in _NAMES.items()
+    for row in re.findall("[A-Z][^A-Z]+", rows)
+    for word in row.split()
 }
 
 

@@ -27,7 +27,7 @@ def _unread(scan: Scanner) -> set[str]:
 
 
 def sees_all_text(scan: Scanner) -> bool:
-    return scan.declared.has_body and _unread(scan) <= {"floats"}
+    return not scan.declared.is_fragment and _unread(scan) <= {"floats"}
 
 
 def unseen_labels(
