@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 Kind = Literal["heading", "prose", "definition", "statement", "proof"]
+Via = Literal["statement", "reference", "term"]
 
 
 class Span(NamedTuple):
@@ -23,7 +24,7 @@ class Premise:
 
     block: str  # the id of the block that holds it
     name: str  # "Lemma 2.1", "equation (3)"
-    via: Literal["statement", "reference", "term"]
+    via: Via
     text: str
     digest: str
     macros: tuple[str, ...]

@@ -5,12 +5,24 @@ from dataclasses import dataclass
 
 from bot.hashing import sha256
 from bot.records.front_page import BADGE, FRONT_PAGE
-from bot.records.schema import Decision, Excerpt, Macros, Manifest, Receipt, Record, Review, Verification
+from bot.records.schema import (
+    Decision,
+    Excerpt,
+    Macros,
+    Manifest,
+    Receipt,
+    Record,
+    Review,
+    Unfinished,
+    Verification,
+    Wording,
+)
 from bot.records.store import Shelf, Store, hash_of, intact, parse
 from bot.source.tree import Tree
 
 _KINDS: dict[str, type[Record]] = {
-    kind.folder: kind for kind in (Manifest, Receipt, Review, Verification, Decision, Excerpt, Macros)
+    kind.folder: kind
+    for kind in (Manifest, Receipt, Review, Verification, Unfinished, Decision, Excerpt, Wording, Macros)
 }
 _PLAIN = ("reports", "transcripts", "prompts", "settings")
 _BATCH = 2_000
@@ -106,6 +118,8 @@ def _checked(path: str, data: bytes) -> Record | Problem | None:
 def _references(record: Record | None) -> Iterator[str]:
     if isinstance(record, Receipt):
         yield from record.paths
+    elif isinstance(record, Excerpt):
+        yield record.text
     elif isinstance(record, Verification):
         yield from filter(None, (record.transcript, record.previous))
     elif isinstance(record, Manifest):

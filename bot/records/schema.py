@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 from pydantic import BaseModel, ConfigDict
 
 from bot.finding import Finding, Opinion, Verdict
-from bot.latex.paper import Block, Label, Unread
+from bot.latex.paper import Block, Label, Unread, Via
 from bot.llm.protocol import Usage
 
 FORMAT = 1
@@ -113,6 +113,7 @@ class Verification(Record):
     artifacts: dict[str, str]  # path to SHA-256
     models: dict[str, str]
     usage: Usage
+    accepted: bool = False  # the challenger had no objection left
     responses: tuple[Response, ...] = ()
     upheld: tuple[Finding, ...] = ()  # earlier findings that it confirmed
     assumed: tuple[str, ...] = ()  # results from elsewhere that it took on trust
@@ -146,9 +147,16 @@ class Decision(Record):
 class Excerpt(Record):
     """Consecutive blocks. Lines count from the first, so that an edit above leaves it unchanged."""
 
-    folder = "text"
-    blocks: tuple[Block, ...]
+    folder = "layout"
+    text: str  # the path of their `Wording`, which outlasts a renumbering
+    blocks: tuple[Block, ...]  # less their text and premises
+    premises: tuple[tuple[tuple[str, str, Via, str], ...], ...]  # block, name, via, digest
     labels: dict[str, Label]
+
+
+class Wording(Record):
+    folder = "text"
+    texts: tuple[str, ...]
 
 
 class Macros(Record):

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bot.latex.paper import Block, Label, Paper
-from bot.records.schema import Excerpt, Macros, Snapshot
-from bot.records.store import Store, parse
+from bot.latex.paper import Block, Label, Paper, Premise
+from bot.records.schema import Excerpt, Macros, Snapshot, Wording
+from bot.records.store import Store
 
 
 def save_paper(store: Store, paper: Paper) -> Snapshot:
@@ -15,11 +15,15 @@ def save_paper(store: Store, paper: Paper) -> Snapshot:
         labels[label.block][name] = label
     excerpts = []
     for run in _runs(paper.blocks):
-        # A premise's text is already stored with its own block.
-        blocks = [replace(b, premises=tuple(replace(p, text="", macros=()) for p in b.premises)) for b in run]
-        marked = {name: label for block in run for name, label in labels[block.id].items()}
-        excerpt = _shifted(Excerpt(blocks=tuple(blocks), labels=marked), -run[0].line)
-        excerpts.append((store.save(excerpt), run[0].line))
+        excerpt = Excerpt(
+            text=store.save(Wording(texts=tuple(block.text for block in run))),
+            blocks=tuple(replace(block, text="", premises=()) for block in run),
+            premises=tuple(
+                tuple((p.block, p.name, p.via, p.digest) for p in block.premises) for block in run
+            ),
+            labels={name: label for block in run for name, label in labels[block.id].items()},
+        )
+        excerpts.append((store.save(_shifted(excerpt, -run[0].line)), run[0].line))
     return Snapshot(
         root=paper.root,
         title=paper.title,
@@ -32,18 +36,21 @@ def save_paper(store: Store, paper: Paper) -> Snapshot:
 
 def load_paper(store: Store, snapshot: Snapshot) -> Paper | None:
     """The paper as it was read, less its premises' text. None if a piece is missing or damaged."""
-    files = store.read_many([path for path, _ in snapshot.excerpts])
+    store.read_many([path for path, _ in snapshot.excerpts])
+    excerpts = [
+        _shifted(found, line) for path, line in snapshot.excerpts if (found := store.load(Excerpt, path))
+    ]
+    store.read_many([excerpt.text for excerpt in excerpts])
+    wordings = [found for excerpt in excerpts if (found := store.load(Wording, excerpt.text))]
     macros = store.load(Macros, snapshot.macros)
-    blocks: list[Block] = []
-    labels: dict[str, Label] = {}
-    for path, line in snapshot.excerpts:
-        if path not in files or not (stored := parse(Excerpt, path, files[path])):
-            return None
-        excerpt = _shifted(stored, line)
-        blocks += excerpt.blocks
-        labels |= excerpt.labels
-    if macros is None:
+    if macros is None or len(wordings) != len(snapshot.excerpts):
         return None
+    blocks = [
+        replace(block, text=text, premises=tuple(Premise(*p[:3], "", p[3], ()) for p in premises))
+        for excerpt, wording in zip(excerpts, wordings, strict=True)
+        for block, text, premises in zip(excerpt.blocks, wording.texts, excerpt.premises, strict=False)
+    ]
+    labels = {name: label for excerpt in excerpts for name, label in excerpt.labels.items()}
     return Paper(
         snapshot.root,
         snapshot.title,
@@ -59,7 +66,7 @@ def _runs(blocks: Sequence[Block]) -> Iterator[list[Block]]:
     """Cuts depend on content, so inserting a block does not move the later ones."""
     run: list[Block] = []
     for block in blocks:
-        if run and (block.kind == "heading" or block.file != run[0].file or block.digest[0] in "012"):
+        if run and (block.kind == "heading" or block.file != run[0].file or block.digest[0] in "01"):
             yield run
             run = []
         run.append(block)
@@ -81,4 +88,4 @@ def _shifted(excerpt: Excerpt, by: int) -> Excerpt:
         for block in excerpt.blocks
     )
     labels = {name: replace(at, line=moved(at.file, at.line)) for name, at in excerpt.labels.items()}
-    return Excerpt(blocks=blocks, labels=labels)
+    return excerpt.model_copy(update={"blocks": blocks, "labels": labels})

@@ -5,11 +5,9 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from bot.errors import InputError, NoPaperError
 from bot.finding import Finding
 from bot.hashing import sha256
-from bot.latex.paper import Paper
-from bot.latex.reader import read_papers
+from bot.latex.reader import read_versions
 from bot.records.history import Run, last_run, newest_runs, runs
 from bot.records.schema import Cause, Verification
 from bot.records.store import Store
@@ -35,8 +33,10 @@ class Plan:
     def __init__(self, job: Job, store: Store) -> None:
         self.job, self.store = job, store
         self.panel = load_panel(job.config, job.policy)
-        self.base_papers = self._base_papers()
-        self.corpus = Corpus(self._papers())
+        papers, self.base_papers = read_versions(
+            job.tree, job.base, job.scope, job.config.roots, job.config.exclude
+        )
+        self.corpus = Corpus(papers)
         self.verifications = self._stored_verifications()
         self._lineages: dict[str, Lineage | None] = {}
         followed = (last_run(store, line) for line in job.follows)
@@ -110,10 +110,13 @@ class Plan:
         }
 
     def deep_targets(self) -> list[list[Passage]]:
+        concerns = self.version.attention.concerns
+        doubts = {passage.block.basis: concerns[passage] for passage in concerns}
         done = {
             verification.bases
             for verification in self.verifications.values()
             if all(sha256(self.job.tree.read(p) or b"") == h for p, h in verification.artifacts.items())
+            if all(doubt in verification.concern for b in verification.bases for doubt in doubts.get(b, ()))
         }
         targets = {tuple(p.block.basis for p in target): target for target in self.version.attention.deep}
         return [
@@ -169,24 +172,6 @@ class Plan:
         if len(roles) < len(self.version.keys[passage]):
             reason = f"not read by {' or '.join(roles)} with this prompt and model"
         return Cause(root=passage.paper.root, block=passage.block.id, name=passage.block.name, reason=reason)
-
-    def _papers(self) -> Sequence[Paper]:
-        job = self.job
-        try:
-            return read_papers(job.tree, job.scope, job.config.roots, job.config.exclude)
-        except NoPaperError:
-            if self.base_papers:
-                return ()
-            raise
-
-    def _base_papers(self) -> Sequence[Paper] | None:
-        job = self.job
-        if job.base is None:
-            return None
-        try:
-            return read_papers(job.base, job.scope, job.config.roots, job.config.exclude)
-        except InputError:
-            return ()
 
     def _version(self, corpus: Corpus, since_base: Lineage | None = None) -> Version:
         attention = Attention(self.job.config.focus, corpus, since_base)

@@ -33,7 +33,7 @@ def test_untouched_records_pass(recorded):
     assert problems(recorded, "--commit", "HEAD") == (set(), 0)
 
 
-@pytest.mark.parametrize("folder", ["reviews", "runs", "reports", "text"])
+@pytest.mark.parametrize("folder", ["reviews", "runs", "reports", "text", "layout"])
 @pytest.mark.parametrize(
     ("kind", "damage"),
     [
