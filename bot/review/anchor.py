@@ -31,6 +31,11 @@ def locate(quote: str, text: str, *, fuzzy: bool = True) -> tuple[int, int] | No
     return None
 
 
+def stands_once(quote: str, text: str) -> bool:
+    """A quote is placed where it first occurs, so only one that occurs once is safe to replace."""
+    return " ".join(text.split()).count(" ".join(quote.split())) == 1
+
+
 @lru_cache(maxsize=4096)
 def _squeezed(text: str) -> str:
     return _NOISE.sub("", text)

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from bot.finding import SOURCE_CHECK, Finding
 from bot.hashing import fingerprint
-from bot.records.schema import Ruling, Verification
-from bot.review.anchor import locate
-from bot.review.duplicates import merged, same_fault
+from bot.records.schema import Refutation, Ruling, Verification
+from bot.review.anchor import locate, stands_once
+from bot.review.duplicates import gravest, merged, same_fault
 from bot.review.page import placed
-from bot.review.roles import OPINION
+from bot.review.roles import DEEP, OPINION
 from bot.review.version import Version
 
 _CLOSED = ("fixed", "refuted")
@@ -72,18 +72,29 @@ def current(version: Version, verifications: Sequence[Verification], *, all_read
         if finding.state not in _CLOSED
     ]
     known = {finding.id for finding in earlier if finding.state != "fixed"}
+    last_words = _last_words(verifications)
+
+    def settled(finding: Finding) -> Finding:
+        word = last_words.get((finding.id, finding.sites[0].basis))
+        if isinstance(word, Refutation):
+            return replace(finding, state="refuted", opinion="refuted", note=word.reason)
+        ruling = _ruling(finding, version)
+        ruled = _ruled(finding, ruling, version) if ruling else finding
+        if word is None:
+            return ruled
+        upheld = replace(gravest(ruled, word), in_base=ruled.in_base, judged=version.stamp(finding))
+        return replace(upheld, state="open", note=word.note)
 
     def plainly_same(one: Finding, other: Finding) -> bool:
+        # What a verification established must not vanish into a like finding that was refuted.
+        for deep, twin in ((one, other), (other, one)):
+            if deep.reviewer == DEEP and settled(deep).state == "open" and settled(twin).state != "open":
+                return False
         return same_fault(one, other, version.corpus, one_reply=one.reviewer == other.reviewer)
 
     live = merged(live, known, plainly_same)
     rulings = {finding.id: ruling for finding in live if (ruling := _ruling(finding, version))}
-    refuted = {(r.id, r.basis): r.reason for verification in verifications for r in verification.refutations}
-    for finding in live:
-        finding = _ruled(finding, rulings[finding.id], version) if finding.id in rulings else finding
-        if (reason := refuted.get((finding.id, finding.sites[0].basis))) is not None:
-            finding = replace(finding, state="refuted", opinion="refuted", note=reason)
-        closed.append(finding)
+    closed += map(settled, live)
     twins = {frozenset((name, ruling.duplicate_of)) for name, ruling in rulings.items()}
     standing = merged((f for f in closed if f.state == "open"), known, lambda a, b: {a.id, b.id} in twins)
     return [*standing, *(finding for finding in closed if finding.state != "open")]
@@ -97,6 +108,15 @@ def awaits_opinion(finding: Finding, version: Version) -> bool:
 
 def opinion_key(finding: Finding, version: Version) -> str:
     return fingerprint(version.panel.roles[OPINION].signature, finding.id, version.stamp(finding))
+
+
+def _last_words(verifications: Sequence[Verification]) -> dict[tuple[str, str], Refutation | Finding]:
+    """By id and basis, the latest refutation of a finding, or the finding as it was upheld."""
+    words: dict[tuple[str, str], Refutation | Finding] = {}
+    for verification in verifications:
+        words |= {(refutation.id, refutation.basis): refutation for refutation in verification.refutations}
+        words |= {(f.id, site.basis): f for f in verification.upheld for site in f.sites[:1]}
+    return words
 
 
 def _answered(finding: Finding, fixed: Mapping[str, str], version: Version, all_read: bool) -> Finding:
@@ -125,11 +145,12 @@ def _ruled(finding: Finding, ruling: Ruling, version: Version) -> Finding:
     edited = finding.judged != stamp
     if ruling.opinion == "refuted":
         return replace(finding, state="fixed" if edited else "refuted", opinion="refuted", note=ruling.reason)
+    exact = ruling.opinion == "confirmed" and stands_once(finding.quote, version.sites(finding)[0].block.text)
     return replace(
         finding,
         opinion="confirmed" if finding.opinion == "confirmed" else ruling.opinion,
         note=ruling.reason,
-        replacement=ruling.replacement if ruling.opinion == "confirmed" else "",
+        replacement=ruling.replacement if exact else "",
         judged=stamp,
         attempts=finding.attempts + edited,
     )

@@ -19,6 +19,7 @@ from bot.source.tree import Tree
 Scope = Literal["blocks", "paper", "findings"]
 FORMAL, SKEPTIC, EXPOSITION = "FormalVerifier", "AdversarialSkeptic", "ExpositionReferee"
 NOTATION, CLAIMS, OPINION, REFEREE = "NotationAuditor", "ClaimAuditor", "SecondOpinion", "FinalReferee"
+DEEP = "DeepVerifier"
 # The two proof readers must agree in model and effort, or they cannot share a cache entry.
 _BUILT_IN: dict[str, tuple[Tier, Effort, Scope]] = {
     FORMAL: ("strong", "high", "blocks"),
@@ -48,6 +49,11 @@ def instructions(name: str, config: Config) -> str:
 def settings_for(config: Config, model: str, effort: Effort) -> Settings:
     limit = config.local_context // 4 if model.startswith("local:") else config.max_tokens
     return Settings(model, config.effort or effort, min(config.max_tokens, limit))
+
+
+def room_for(config: Config, settings: Settings) -> int:
+    local = settings.model.startswith("local:")
+    return int((config.local_context - settings.max_tokens) * 2.5) if local else _HOSTED_ROOM
 
 
 @dataclass(frozen=True)
@@ -97,8 +103,7 @@ class Panel:
 def load_panel(config: Config, policy: Tree) -> Panel:
     def role(name: str, tier: Tier, effort: Effort, scope: Scope, lane: str | None = None) -> Role:
         settings = settings_for(config, config.model(tier), effort)
-        local = settings.model.startswith("local:")
-        room = int((config.local_context - settings.max_tokens) * 2.5) if local else _HOSTED_ROOM
+        room = room_for(config, settings)
         file = re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
         if scope == "findings":
             return Role(name, scope, settings, instructions(file, config), "", room)
