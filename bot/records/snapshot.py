@@ -41,7 +41,7 @@ def load_paper(store: Store, snapshot: Snapshot) -> Paper | None:
         _shifted(found, line) for path, line in snapshot.excerpts if (found := store.load(Excerpt, path))
     ]
     store.read_many([excerpt.text for excerpt in excerpts])
-    wordings = [found for excerpt in excerpts if (found := store.load(Wording, excerpt.text))]
+    wordings = [words for excerpt in excerpts if (words := store.load(Wording, excerpt.text))]
     macros = store.load(Macros, snapshot.macros)
     if macros is None or len(wordings) != len(snapshot.excerpts):
         return None
