@@ -19,9 +19,7 @@ def dismiss(
     path: options.PathOption = Path(),
 ) -> None:
     """Overrule a finding until its text changes. No model is called."""
-    from bot.cli.local import local_line, plan_for
-    from bot.config import load_config
-    from bot.records.history import last_run
+    from bot.cli.local import resumed_plan
     from bot.records.location import open_store
     from bot.render.plain import one_line, printable
     from bot.render.wording import headline
@@ -35,14 +33,8 @@ def dismiss(
     if not why:
         raise InputError("the reason is empty; say why, since co-authors will read it in the records")
     workspace = open_workspace(path)
-    store, config = open_store(workspace), load_config(workspace.tree)
-    last = last_run(store, local_line(workspace))
-    # The finding is stored under the models that found it, which options may have chosen.
-    if last and (recorded := last.config(store)):
-        config = config.overridden(
-            **recorded.model_dump(include={"preset", "strong_model", "fast_model", "effort"})
-        )
-    plan = plan_for(workspace, store, config, last.manifest.outcome.base if last else None)
+    store = open_store(workspace)
+    plan = resumed_plan(workspace, store)
     unread = "dismissing calls no model; run lemmata review"
     findings = {
         f.id.lower(): f for f in standing_outcome(plan, unread).findings if f.state in ("open", "dismissed")

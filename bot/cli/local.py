@@ -53,6 +53,16 @@ def plan_for(workspace: Workspace, store: Store, config: Config, base: str | Non
     return plan
 
 
+def resumed_plan(workspace: Workspace, store: Store, base: str | None = None) -> Plan:
+    """With the last run's base and models, which options may have chosen: its findings are stored so."""
+    config, last = load_config(workspace.tree), last_run(store, local_line(workspace))
+    if last and (recorded := last.config(store)):
+        config = config.overridden(
+            **recorded.model_dump(include={"preset", "strong_model", "fast_model", "effort"})
+        )
+    return plan_for(workspace, store, config, base or (last.manifest.outcome.base if last else None))
+
+
 def _same_lines(one: bytes | None, other: bytes | None) -> bool:
     """git may change line ends on checkout."""
     return one is not None and other is not None and one.splitlines() == other.splitlines()

@@ -121,7 +121,7 @@ class Verification(Record):
 
 
 class Unfinished(Record):
-    """A conversation that a failed call broke off. It judges nothing; the next attempt goes on from it."""
+    """A conversation so far. It judges nothing; after a failure, the next attempt goes on from it."""
 
     folder = "unfinished"
     conversation: tuple[Turn, ...]
