@@ -21,7 +21,9 @@ _PROGRAM = re.compile(r"\\(?:if(?!f\b|mmode)|csname|expandafter|futurelet|foreac
 _WRAPS = re.compile(r"\\begin\{(?:equation|align|gather|multline|eqnarray|item|enum|array|\w?matrix)|\\\[")
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{([^{}]{1,60})\}")
 _OPENING = re.compile(rf"[\s{MARKS}]*\\begin\s*\{{[^{{}}]*\}}")
-_STANDARD = defined({"texorpdfstring": "#1#2{#1}", "enquote": "#1{“#1”}"})
+_STANDARD = defined(
+    {"texorpdfstring": "#1#2{#1}", "enquote": "#1{“#1”}", "SI": r"#1#2{#1\,#2}", "unit": "#1{#1}"}
+)
 
 
 class Edition:

@@ -62,9 +62,10 @@ class Sheet:
     def _status(self, blocks: Sequence[Block]) -> str:
         if any(finding.state == "open" for block in blocks for finding in self.findings[block.id]):
             return "open"
-        if all(self._outcome.verified.get(block.basis) == "verified" for block in blocks[1:] or blocks):
-            return "verified"
-        return "unread" if any(map(self._unread, blocks)) else "read"
+        verified = [self._outcome.verified.get(block.basis) == "verified" for block in blocks]
+        if any(self._unread(block) and not deeply for block, deeply in zip(blocks, verified, strict=True)):
+            return "unread"
+        return "verified" if all(verified[1:] or verified) else "read"
 
     def _results(self) -> dict[str, Result]:
         paper, uses = self.paper, rests_on(self.paper)
@@ -72,8 +73,13 @@ class Sheet:
         for block in paper.blocks:
             if block.proves in parts:
                 parts[block.proves].append(block)
+        order = {id: index for index, id in enumerate(parts)}
         results = {
-            id: Result(blocks[0], self._status(blocks), [paper.by_id[u] for u in uses[id] if u in parts])
+            id: Result(
+                blocks[0],
+                self._status(blocks),
+                [parts[u][0] for u in sorted(parts.keys() & uses[id], key=order.__getitem__)],
+            )
             for id, blocks in parts.items()
         }
         for result in results.values():

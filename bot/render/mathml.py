@@ -46,6 +46,8 @@ _SUBSTITUTES = {name: PACKAGES[name] for name in PACKAGES if name not in ("label
         "colon": r"{\mathord{:}\;}",
         "mathnormal": r"{\mathit}",
         "num": r"{\mathrm}",
+        **dict.fromkeys(("begingroup", "endgroup"), "{}"),
+        "crefname": "#1#2#3{}",
         "textcolor": "#1#2{{#2}}",
         "color": "#1{}",
         "intertext": r"#1{&\text{#1}\\}",
@@ -81,6 +83,15 @@ _REWRITES = [
         (r"\\\n", r"\\ "),
     )
 ]
+# With common fonts, Chromium sets a prime too high, a vector's arrow on the letter before, and no wide tilde.
+_TOUCH_UPS = (
+    (
+        re.compile("<msup>(<mi>[^<]*</mi>)<mo>([′″‴])</mo></msup>"),
+        r'<mrow>\1<mo lspace="0" rspace="0">\2</mo></mrow>',
+    ),
+    (re.compile('<mo stretchy="false">\u20d7</mo>'), '<mo stretchy="false" class="vector">→</mo>'),
+    (re.compile('<mo stretchy="true">~</mo>'), '<mo stretchy="true">\u0303</mo>'),
+)
 _TEXTS = (r"\text", r"\textrm", r"\textsf", r"\textit", r"\textbf", r"\texttt")
 _REFERENCE = re.compile(r"\\(eqref|ref|[cC]ref|autoref|label)\s*\{([^{}]*)\}")
 # Without its braces, a command's arguments would run together; so only one that has none can stand in.
@@ -130,6 +141,8 @@ def _converted(tex: str, display: bool) -> str | None:
         converted = _CONVERTER.convert_with_local_state(portable, displaystyle=display)
     except LatexError:
         return None
+    for pattern, replacement in _TOUCH_UPS:
+        converted = pattern.sub(replacement, converted)
     return re.sub(f"<mtext>{_FLAG}([A-Za-z]+)</mtext>", lambda found: by_name(found[1], "mtext"), converted)
 
 
@@ -144,7 +157,8 @@ def _knows(command: str) -> bool:
 
 def by_name(command: str, tag: str) -> str:
     """A command of a package that we cannot read. A capitalised one usually prints its own name."""
-    return f'<{tag} class="unknown">{command if command[0].isupper() else chr(92) + command}</{tag}>'
+    shown = command if command[0].isupper() or command[-1].isupper() else f"\\{command}"
+    return f'<{tag} class="unknown">{shown}</{tag}>'
 
 
 def _in_math(tex: str) -> str:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from bot.finding import Finding
 from bot.render import wording
 from bot.render.plain import one_line, printable, visible
+from bot.review.anchor import locate
 from bot.source.text import decode
 from bot.source.tree import Tree
 
@@ -59,9 +60,10 @@ def _cells(text: str) -> int:
 def _excerpt(finding: Finding, source: Sequence[str], gutter: int) -> Iterator[str]:
     lines = source[max(finding.line - 1, 0) : max(finding.line, finding.end_line)]
     lines = [visible(line).replace("\t", "  ") for line in lines]
-    words = r"(?:\s|%.*\n)*".join(map(re.escape, finding.quote.split()))
-    found = re.search(words, "\n".join(lines)) if words else None
-    start, end = found.span() if found else (0, 0)
+    # The reader drops comments, so a quote that spans lines lacks them.
+    live = "\n".join(re.sub(r"(?<!\\)%.*", lambda comment: " " * len(comment[0]), line) for line in lines)
+    quote = finding.quote
+    start, end = locate(quote, "\n".join(lines), fuzzy=False) or locate(quote, live) or (0, 0)
     room = _width() - gutter - 5
     for index, line in enumerate(lines):
         first, last = max(start, len(line) - len(line.lstrip())), min(end, len(line.rstrip()))

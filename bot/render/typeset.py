@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
+from inspect import cleandoc
 from textwrap import dedent
 
 from pylatexenc.latex2text import LatexNodes2Text
@@ -28,14 +29,16 @@ _VERB = re.compile(r"([^\w\s{])(.{0,500}?)\1")
 _DEFINED = re.compile(r"\{?\\[a-zA-Z@]+\}?(?:#\d|\[[^]]{0,80}\]|[\s=])*")
 _LENGTH = re.compile(r"=?-?[\d.]+(?:pt|em|ex|[cm]m|in)?")
 _DEEPEST = 60
+_LONG = 45  # elements in a formula
 GAP = '<span class="gap"></span>'
 
 
 @dataclass(slots=True)
 class _Open:
-    kind: str  # "{", "switch", "item", "cell", or an environment's name
+    kind: str  # "{", "switch", "entry", or an environment's name
     closer: str = ""
-    items: int | None = None  # so far, in a numbered list
+    pattern: str = ""  # of a list's markers
+    items: int = 0
 
 
 @lru_cache(maxsize=4096)
@@ -49,8 +52,11 @@ _TO_TEXT = LatexNodes2Text().latex_to_text
 def formula(tex: str, labels: Mapping[str, Label], display: bool) -> str:
     """Typeset if that can be done, and otherwise shown as source."""
     if shown := mathml(tex, labels, display):
-        return f'<span class="display">{shown}</span>' if display else shown
-    return f'<code class="untypeset{" display" * display}">{escape(dedent(tex).strip())}</code>'
+        # A browser never breaks a formula, so a long one has to scroll.
+        style = "display" if display else "long" if shown.count("</m") > _LONG else ""
+        return f'<span class="{style}">{shown}</span>' if style else shown
+    source = cleandoc(re.sub(r"\n\s*\n", "\n", tex))
+    return f'<code class="untypeset{" display" * display}">{escape(source)}</code>'
 
 
 def unbroken(html: str) -> str:
@@ -86,7 +92,8 @@ class Typesetter:
         return unbroken(self.highlights.merged(html.removeprefix(GAP).removesuffix(GAP)))
 
     def _write(self, text: str) -> None:
-        self._emit(escape(self.highlights.passing(text)))
+        # Some serif fonts draw the no-break space too wide.
+        self._emit(escape(self.highlights.passing(text)).replace("\xa0", '<span class="whole"> </span>'))
 
     def _emit(self, html: str) -> None:
         self.out.append(self.highlights.around(html))
@@ -121,7 +128,7 @@ class Typesetter:
             else:
                 self._close_to(depth + 1)
                 self.out.append("</td><td>" if token == "&" else "</td></tr><tr><td>")
-        elif token[1:] not in known.SILENT:
+        elif token not in (r"\-", r"\/", r"\@"):
             self._write(known.SYMBOLS.get(token, token))
 
     def _up_to(self, closer: str) -> str:
@@ -179,6 +186,8 @@ class Typesetter:
         cursor = self.cursor
         if name == "ensuremath":
             self._formula(argument.text if (argument := cursor.argument()) else "", display=False)
+        elif re.fullmatch("math(?:sf|cal|bf|bb|rm|it|frak)", name):
+            self._formula(f"\\{name}{{{cursor.word()}}}", display=False)
         elif name in ("par", "newline"):
             self.out.append(GAP if name == "par" else "<br>")
         elif name in ("verb", "lstinline", "url", "path", "includegraphics"):
@@ -200,7 +209,7 @@ class Typesetter:
         if command == "eqref" or (command != "ref" and label.word == "equation"):
             shown = f"({shown})"
         elif command not in ("ref", "labelcref"):
-            shown = f"{label.word}\xa0{shown}"
+            shown = f"{label.word} {shown}"
         return f'<a href="#{self.link(label.block)}">{escape(shown)}</a>'
 
     def _begin(self, name: str) -> None:
@@ -223,7 +232,7 @@ class Typesetter:
         elif known.LIST.fullmatch(name):
             arguments = int(name == "thebibliography")
             self._open(name, '<div class="list" role="list">', "</div>")
-            self.stack[-1].items = 0 if "enum" in name else None
+            self.stack[-1].pattern = (cursor.optional_word() or "1.") if "enum" in name else ""
         else:
             self._open(name, *((f'<div class="{style}">', "</div>") if style else ()))
         if name in known.BOXES or self.stack[-1].closer:
@@ -232,14 +241,12 @@ class Typesetter:
             cursor.group()
 
     def _item(self, command: str) -> None:
-        marker, depth = "•", self._innermost(known.LIST.fullmatch)
+        depth = self._innermost(known.LIST.fullmatch)
         if depth is None:  # the list began in an earlier block
             depth = len(self.stack)
             self._open("itemize", '<div class="list" role="list">', "</div>")
         self._close_to(depth + 1)
-        if (before := self.stack[depth].items) is not None:
-            self.stack[depth].items, marker = before + 1, f"{before + 1}."
-        self._open("item", '<div role="listitem">', "</div>")
+        self._open("entry", '<div role="listitem">', "</div>")
         given = self.cursor.option()
         if command == "bibitem":
             self._write(f"[{self.cursor.word()}] ")
@@ -247,4 +254,8 @@ class Typesetter:
             text = self.highlights.passing(given.text).replace("\\item", "")
             self._emit(f'<span class="term">{Typesetter(text, self.labels, self.link, ()).html()}</span> ')
         else:
-            self.out.append(f'<span class="marker">{marker}</span>')
+            within = self.stack[depth]
+            within.items += 1
+            self.out.append(
+                f'<span class="marker">{escape(known.marker(within.pattern, within.items))}</span>'
+            )

@@ -44,7 +44,8 @@ SILENT = {
             qedhere qed relax protect xspace hline toprule midrule bottomrule appendix allowbreak sloppy
             leanok mathlibok notready phantomsection frontmatter mainmatter backmatter printbibliography
             printindex raggedright makeatletter makeatother unskip ignorespaces leavevmode footnotemark
-            begingroup endgroup nobreak allowdisplaybreaks FloatBarrier null hfil addlinespace raggedbottom - / @""",
+            begingroup endgroup nobreak allowdisplaybreaks FloatBarrier null
+            hfil addlinespace raggedbottom""",
             """label index glossary vspace hspace uses lean proves bibliography bibliographystyle nocite
             pagestyle thispagestyle pagenumbering color cline cmidrule stepcounter refstepcounter input
             include title author date address email keywords subjclass markright phantom vphantom textcolor
@@ -104,3 +105,20 @@ OWN = frozenset(
     )
     if name not in ("num", "todo")
 )
+
+_COUNTER = re.compile(r"\\(arabic|[aA]lph|[rR]oman)\*")
+_SAMPLES = {"arabic": "1", "alph": "a", "Alph": "A", "roman": "i", "Roman": "I"}
+_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+
+
+def marker(options: str, number: int) -> str:
+    """An item's marker in a list with these options, such as `(i)` or `label=(\\alph*)`."""
+    if not options:
+        return "•"
+    label = found[1] if (found := re.search(r"label\s*=([^,]*)", options)) else options
+    sample = re.sub(r"\\[a-zA-Z]+|[{}\s]", "", _COUNTER.sub(lambda counter: _SAMPLES[counter[1]], label))
+    if not (parts := re.fullmatch(r"(\W?[B-HJ-Z]?)([1aAiI])(\W{0,2})", sample)):
+        return f"{number}."
+    forms = {"a": chr(ord("a") + (number - 1) % 26), "i": "x" * (number // 10 % 4) + _UNITS[number % 10]}
+    shown = forms.get(parts[2].lower(), str(number))
+    return parts[1] + (shown.upper() if parts[2].isupper() else shown) + parts[3]
