@@ -21,6 +21,7 @@ from bot.render.wording import (
 __all__ = ["cost_line", "coverage_line", "finding_body", "finding_line", "headline", "report"]
 
 _SECTIONS = ("Main concerns", "Other concerns", "Exposition", "Claims and scope", "Questions for the authors")
+_TOPICS = {"exposition": "Exposition", "overclaim": "Claims and scope"}
 _LONGEST_QUOTE = 600
 _MOST_LISTED = 30
 
@@ -67,13 +68,13 @@ def _details(finding: Finding, macros: Mapping[str, str]) -> Iterator[str]:
 
 
 def _section(finding: Finding) -> str:
-    main, other, exposition, claims, questions = _SECTIONS
+    main, other, *_, questions = _SECTIONS
     if finding.blocking:
         return main
     if is_question(finding):
         return questions
     serious = finding.severity in ("critical", "major")
-    return {"exposition": exposition, "overclaim": claims}.get(finding.type, main if serious else other)
+    return _TOPICS.get(finding.type, main if serious else other)
 
 
 def _entry(finding: Finding, macros: Mapping[str, str]) -> Iterator[str]:
@@ -138,7 +139,8 @@ def _paragraphs(outcome: Outcome, papers: Sequence[Paper]) -> Iterator[str]:
         yield f"## {section}"
         listed = [finding for finding in found if _section(finding) == section]
         if not listed:
-            yield "None in what was read."
+            above = any(_TOPICS.get(finding.type) == section for finding in found)
+            yield "See the other sections." if above else "None in what was read."
         for finding in listed:
             yield from _entry(finding, macros_for(finding, papers))
     for heading, listed in set_aside(outcome.findings):

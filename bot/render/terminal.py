@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING
 from bot.finding import Finding
 from bot.render import wording
 from bot.render.plain import one_line, printable, visible
-from bot.review.anchor import locate
 from bot.source.text import decode
 from bot.source.tree import Tree
 
@@ -57,13 +56,19 @@ def _cells(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") - bool(unicodedata.combining(c)) for c in text)
 
 
+def _quoted(quote: str, text: str) -> tuple[int, int]:
+    if (start := text.find(quote)) >= 0:
+        return start, start + len(quote)
+    from bot.review.anchor import locate  # slow to load, and a source check's quote is exact
+
+    # The reader drops comments, so a quote that spans lines lacks them.
+    return locate(quote, re.sub(r"(?<!\\)%.*", lambda comment: " " * len(comment[0]), text)) or (0, 0)
+
+
 def _excerpt(finding: Finding, source: Sequence[str], gutter: int) -> Iterator[str]:
     lines = source[max(finding.line - 1, 0) : max(finding.line, finding.end_line)]
     lines = [visible(line).replace("\t", "  ") for line in lines]
-    # The reader drops comments, so a quote that spans lines lacks them.
-    live = "\n".join(re.sub(r"(?<!\\)%.*", lambda comment: " " * len(comment[0]), line) for line in lines)
-    quote = finding.quote
-    start, end = locate(quote, "\n".join(lines), fuzzy=False) or locate(quote, live) or (0, 0)
+    start, end = _quoted(finding.quote, "\n".join(lines))
     room = _width() - gutter - 5
     for index, line in enumerate(lines):
         first, last = max(start, len(line) - len(line.lstrip())), min(end, len(line.rstrip()))

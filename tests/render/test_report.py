@@ -38,6 +38,7 @@ def test_the_example_report_is_small_and_expands_the_papers_macros():
     text = report(reviewed, [paper])
     assert r"$`\mathbb{R}`$" in sections(text)["Summary"]
     assert "Proposition 2.4, `estimates.tex:35`" in text
+    assert "None" not in sections(text)["Claims and scope"]  # its overclaim blocks, so it is a main concern
     assert len(text) < 4000
 
 

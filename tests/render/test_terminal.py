@@ -95,5 +95,7 @@ def test_progress_is_silent_when_piped(capsys):
 
 def test_what_a_source_check_prints_with_loads_no_heavy_library():
     modules = ", ".join(f"bot.render.{name}" for name in ("terminal", "json", "sarif", "progress"))
-    program = f"import sys, {modules}; print({{'pydantic', 'rich', 'jinja2'}} & set(sys.modules))"
+    program = (
+        f"import sys, {modules}; print({{'pydantic', 'rich', 'jinja2', 'rapidfuzz'}} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
