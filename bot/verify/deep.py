@@ -1,7 +1,6 @@
 """Deep verification, from a request to its records."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,6 +19,7 @@ from bot.verify.desk import Desk
 from bot.verify.dialogue import Dialogue, briefings, speakers
 from bot.verify.question import question_for
 from bot.verify.request import every_finding, understood
+from bot.verify.together import together
 
 # How many earlier conversations on a target a follow-up is told of.
 _REMEMBERED = 5
@@ -40,7 +40,13 @@ class Verified:
 
 
 def verify_request(
-    plan: Plan, text: str, request: str, models: Models, finding_id: str | None = None
+    plan: Plan,
+    text: str,
+    request: str,
+    models: Models,
+    finding_id: str | None = None,
+    *,
+    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Verified]:
     """`text` is a target, then a concern; both may be left out. A `request` is paid for once."""
     plan.refresh()
@@ -69,11 +75,7 @@ def verify_request(
         except CallError as error:
             return Verified(name, failure=str(error))
 
-    pool = ThreadPoolExecutor(plan.job.config.jobs)
-    try:
-        results = list(pool.map(verified, targets))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    results = together(verified, targets, plan.job.config.jobs, progress)
     plan.refresh()
     return results
 
@@ -101,10 +103,9 @@ def verify_target(
     if begun:
         desk.recall(begun)
     dialogue = Dialogue(question, desk, config, models, begun)
-    try:
-        conclusion = Conclusion(question, *dialogue.hold())
-    except CallError:
-        if len(dialogue.conversation) > (len(begun.conversation) if begun else 1):
+
+    def keep() -> None:
+        if len(dialogue.conversation) > 1:
             unfinished = Unfinished(
                 conversation=dialogue.conversation,
                 report=dialogue.report.model_dump_json() if dialogue.report else "",
@@ -113,6 +114,11 @@ def verify_target(
                 usage=dialogue.usage,
             )
             store.save(unfinished, folder)
+
+    try:
+        conclusion = Conclusion(question, *dialogue.hold(keep))
+    except CallError:
+        keep()
         raise
     new, upheld = conclusion.findings(list(desk.passages), previous or "", plan.corpus)
     verification = Verification(

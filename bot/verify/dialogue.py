@@ -1,6 +1,6 @@
 """A verifier and a challenger take turns until the work is convincing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Generic
 
 from bot.config import Config
@@ -85,8 +85,8 @@ class Dialogue:
     def usage(self) -> Usage:
         return self._paid + self._verifier.usage + self._challenger.usage
 
-    def hold(self) -> tuple[Report, list[str]]:
-        """The last report, and the objections that stand against it."""
+    def hold(self, keep: Callable[[], None]) -> tuple[Report, list[str]]:
+        """The last report, and the objections that stand against it. `keep` is called between turns."""
         spoken = [turn.speaker for turn in self.conversation if turn.speaker != "tool"]
         unexamined = self.report if spoken[-1] == "verifier" else None
         last = None
@@ -97,6 +97,7 @@ class Dialogue:
             if not exchange[1] or exchange == last or self.turns >= MOST_TURNS:
                 return exchange
             last = exchange
+            keep()
 
     def _reported(self) -> Report:
         report = self._verifier.say(self._news(self._verifier.heard, "Give your whole report."))

@@ -29,10 +29,12 @@ def understood(
     corpus = plan.corpus
     if named := _ID.match(text):
         finding_id, text = f"F-{named[1]}", text[named.end() :]
-    if finding_id:
+    target, concern = split_target(corpus.papers, text)
+    # In a finding's thread, "Lemma 2 covers this case" disputes the finding, and "Lemma 2: ..." leaves it.
+    elsewhere = target and not named and (not concern or text.strip().startswith(f"{target}:"))
+    if finding_id and not elsewhere:
         finding = finding_named(finding_id, findings)
         return [about(finding, corpus)], paragraphs(f"Is {finding.id} a real fault?", text.strip())
-    target, concern = split_target(corpus.papers, text)
     if target:
         found = [corpus.by_id[paper.root, block.id] for paper, block in find_target(corpus.papers, target)]
     elif plan.version.base is None:
@@ -42,6 +44,10 @@ def understood(
     elif not (found := [passage for passage in corpus.passages if passage in plan.version.changed]):
         raise InputError("no text changed against the base; name what to verify, such as Lemma 3.2")
     return results_among(_whole(found, corpus), corpus), concern
+
+
+def names_target(corpus: Corpus, text: str) -> bool:
+    return bool(_ID.match(text) or split_target(corpus.papers, text)[0])
 
 
 def finding_named(name: str, findings: Sequence[Finding]) -> Finding:
