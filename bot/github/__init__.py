@@ -1,1 +1,1 @@
-"""The Action: events, publishing and comment commands."""
+"""The Action: from an event to comments, a commit status and the records branch."""
