@@ -3,7 +3,6 @@
 import re
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 from typing import NamedTuple
 
 from bot.checks.fault import Fault
@@ -20,7 +19,7 @@ _USED_AFTER = re.compile(
     r"[^}]*\}\s+(?:now\s+|then\s+)?(?:implies|gives|shows|yields|tells|guarantees|applies)\b"
 )
 _ONLY_MENTIONED = re.compile(
-    r"\b(?:see|cf|compare|later|will|shall|not|cannot|also|alternativ\w+|similar\w*|analog\w+|as\s+in|proofs?\s+of|(?:used|needed)\s+in|idea|argument|notation)\b|\\footnote|\\caption",
+    r"\b(?:see|cf|compare|later|will|shall|not|cannot|also|alternativ\w+|similar\w*|analog\w+|as\s+in|proofs?\s+of|(?:used|needed)\s+in|idea|argument|notation)\b|\\(?:footnote|caption|subf)",
     re.IGNORECASE,
 )
 _INDUCTION = re.compile(r"indu[ck]t|recurs|simultaneous|mutual|minimal\s+counter", re.IGNORECASE)
@@ -45,8 +44,6 @@ def circular_proof(paper: Paper) -> Iterator[Fault]:
         sure = next(_components(plain), None)
         circle = _shortest_circle(plain if sure else inside, min(sure or component))
         use = graph[circle[0]][circle[1]]
-        if not sure and not any(graph[one][two].plain for one, two in pairwise(circle)):
-            continue
         names = [paper.by_id[block].name for block in circle]
         yield Fault(
             block=use.mention.block,
@@ -76,6 +73,8 @@ def _uses(paper: Paper) -> Graph:
         plain &= (
             mention.sure and not proof.guessed and proofs[proof.proves] == 1 and proof.id not in inductive
         )
+        # One part of a result may well be used to prove another.
+        plain &= "\\item" not in target.text
         uses = graph.setdefault(proof.proves, {})
         if target.id not in uses or (plain and not uses[target.id].plain):
             uses[target.id] = _Use(mention, plain)

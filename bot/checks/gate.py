@@ -41,7 +41,9 @@ def check_sources(
     if base_papers and base_tree:
         off = known_checks(config.disable_checks)
         findings += [
-            lost for lost in vanished(papers, tree, config.exclude, base_papers) if lost.type not in off
+            lost
+            for lost in vanished(papers, tree, config.exclude, base_papers, base_tree)
+            if lost.type not in off
         ]
     findings = [replace(finding, blocking=blocks(finding, config.fail_on)) for finding in findings]
 

@@ -18,6 +18,7 @@ _ACCOUNTED_FOR = re.compile(
 _IN_STATEMENT = re.compile(
     r"\\[a-zA-Z]*cite|\\qed|\\(?:black)?square|\\Box|\\lean|\\mathlibok|\bproof\b|\\(?:url|href)"
 )
+_OWN_TITLE = re.compile(r"^(main|key|our)\b", re.IGNORECASE)
 _PROVED_THERE = re.compile(
     r"\bpro(?:of|v)|\bfollows\b|\bimpl(?:y|ies)|deduce|establish|beweis", re.IGNORECASE
 )
@@ -37,7 +38,8 @@ def missing_proof(paper: Paper) -> Iterator[Fault]:
         if not known or known.word not in _NEEDS_PROOF or block.id in proved or block.within:
             continue
         # A name in brackets attributes it, and one with no number and no label announces or restates.
-        if block.title or not (block.number or block.label) or _IN_STATEMENT.search(block.text):
+        attributed = block.title and not _OWN_TITLE.search(block.title)
+        if attributed or not (block.number or block.label) or _IN_STATEMENT.search(block.text):
             continue
         around = [*paper.blocks[max(0, index - 1) : index], *paper.blocks[index + 1 : index + 3]]
         if not any(_accounts_for_it(other, cited) for other in around if other.section == block.section):

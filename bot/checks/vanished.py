@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from bot.finding import SOURCE_CHECK, Finding, finding_id
 from bot.hashing import fingerprint
 from bot.latex.files import Library, is_excluded
-from bot.latex.lexer import lex
+from bot.latex.lexer import Source, lex
 from bot.latex.paper import Block, Paper
+from bot.latex.roots import tex_files
+from bot.source.text import decode
 from bot.source.tree import Tree
 
 VANISHED_PAPER = "vanished-paper"
@@ -33,7 +35,7 @@ def _mostly_in(runs: Runs, others: Runs) -> bool:
 
 
 def vanished(
-    papers: Sequence[Paper], tree: Tree, exclude: Sequence[str], base_papers: Sequence[Paper]
+    papers: Sequence[Paper], tree: Tree, exclude: Sequence[str], base_papers: Sequence[Paper], base_tree: Tree
 ) -> Iterator[Finding]:
     blocks = [block for paper in papers for block in paper.blocks]
     digests = {block.digest for block in blocks}
@@ -58,7 +60,7 @@ def vanished(
         for block in lost:
             if block.kind not in ("statement", "proof") or block.digest in reported:
                 continue
-            hidden = _excluded_texts(papers, tree, exclude) if hidden is None else hidden
+            hidden = _excluded_texts(papers, tree, exclude, base_tree) if hidden is None else hidden
             runs = _runs(block.text)
             if path := next((path for path, text in hidden.items() if _mostly_in(runs, text)), None):
                 reported.add(block.digest)
@@ -81,19 +83,22 @@ def _is_gone(base: Paper, lost: Sequence[Block], papers: Sequence[Paper]) -> boo
     return 2 * length(lost) > length(base.blocks) and not rewritten
 
 
-def _excluded_texts(papers: Sequence[Paper], tree: Tree, exclude: Sequence[str]) -> dict[str, Runs]:
-    library = Library(tree, exclude)
+def _excluded_texts(
+    papers: Sequence[Paper], tree: Tree, exclude: Sequence[str], base: Tree
+) -> dict[str, Runs]:
+    """Excluded files that are input or were edited. An old copy that lies untouched hides nothing."""
     paths = [unread.path for paper in papers for unread in paper.unread if unread.reason == "excluded"]
-    paths += [
-        path
-        for path in tree.files()
-        if exclude and path.lower().endswith(".tex") and is_excluded(path, exclude)
-    ]
-    return {path: _runs(lex(path, library.text(path) or "").text) for path in dict.fromkeys(paths)}
+    excluded = [path for path in tex_files(Library(tree, ()), "") if is_excluded(path, exclude)]
+    paths += [path for path in excluded if _source(tree, path).text != _source(base, path).text]
+    return {path: _runs(_source(tree, path).text) for path in dict.fromkeys(paths)}
+
+
+def _source(tree: Tree, path: str) -> Source:
+    return lex(path, decode(tree.read(path) or b""))
 
 
 def _line_of(block: Block, tree: Tree, path: str) -> int:
-    source = lex(path, Library(tree, ()).text(path) or "")
+    source = _source(tree, path)
     return source.line(max(0, source.text.find(max(map(str.strip, block.text.split("\n")), key=len))))
 
 

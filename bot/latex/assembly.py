@@ -27,7 +27,7 @@ def assemble(scan: Scanner) -> Paper:
     numbers = number(
         marks, nesting, live.code, declared.packages, declared.document_class in ("", "subfiles")
     )
-    layout = Layout(live.code, marks, nesting, numbers, scan.macros.current)
+    layout = Layout(live.code, nesting, numbers, scan.macros.current)
     history = {
         name: [Meaning(tape.live(offset), macro) for offset, macro in meanings]
         for name, meanings in scan.macros.history.items()

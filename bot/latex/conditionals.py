@@ -5,14 +5,21 @@ import re
 
 from bot.latex.cursor import Argument
 from bot.latex.frames import Frame
-from bot.latex.macros import NO_VALUE
+from bot.latex.macros import NO_VALUE, Macro, Meaning
 from bot.latex.scanner import Handler, Scanner
+from bot.latex.words import words
 
 _BOUNDARY = re.compile(r"\\(?:\\|newif\s*\\[a-zA-Z@]+|([a-zA-Z@]+))")
 _PRIMITIVE = re.compile(r"if(|x|num|dim|odd|case|cat|defined|csname|[hvm]mode|inner|void|[hv]box|eof)")
 _COMMAND = re.compile(r"\\([a-zA-Z@]+)")
 _COMPARISON = re.compile(r"(-?\d{1,9}|\\[a-zA-Z]+)\s*([<=>])\s*(-?\d{1,9}|\\[a-zA-Z]+)")
 _DIGITS = re.compile(r"(\d)(\d|\s)")
+_HIDING = re.compile(
+    r"\\(?P<switch>if[a-zA-Z]{2,})(?P<then>.*?)(?:\\else\b(?P<otherwise>.*?))?\\fi\b"
+    r"|\\(?P<macro>[a-zA-Z]+)(?:\[[^]]*\])?\{(?:[^{}]|\{[^{}]*\})*\}",
+    re.DOTALL,
+)
+_LONGEST_TITLE = 600
 _RELATIONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 
 
@@ -116,6 +123,25 @@ def set_switch(scan: Scanner, name: str, value: bool | None) -> None:
         for command in (name, f"{stem}true", f"{stem}false"):
             scan.forget(command)
     scan.switches[name] = None if scan.doubts and scan.switches.get(name, value) != value else value
+    # A macro that tests the switch means something else once it is flipped.
+    state = {True: f"\\{stem}true", False: f"\\{stem}false", None: f"\\newif\\{name}"}[scan.switches[name]]
+    file = scan.open_files[-1]
+    scan.macros.history.setdefault(name, []).append(
+        Meaning(file.opening(file.position), Macro(name, state, ""))
+    )
+
+
+def live_words(scan: Scanner, text: str) -> str:
+    """A title, on one line, less what a switch or a macro such as \\ignore keeps out of print."""
+
+    def live(match: re.Match[str]) -> str:
+        if match["macro"]:
+            macro = scan.macros.current.get(match["macro"])
+            return "" if macro and macro.discards else match[0]
+        value = scan.switches.get(match["switch"])
+        return match[0] if value is None else match["then"] if value else match["otherwise"] or ""
+
+    return " ".join(_HIDING.sub(live, text[:_LONGEST_TITLE]).split())
 
 
 def switch(scan: Scanner, frame: Frame) -> None:
@@ -233,22 +259,10 @@ BRANCHES: dict[str, Handler] = {
         for sides in ("T", "F", "TF")
     },
     **dict.fromkeys(
-        [
-            "pretocmd",
-            "apptocmd",
-            "patchcmd",
-            "xpretocmd",
-            "xapptocmd",
-            "xpatchcmd",
-            "g@addto@macro",
-            "appto",
-            "preto",
-            "AddToHook",
-            "AtBeginEnvironment",
-            "AtEndEnvironment",
-            "BeforeBeginEnvironment",
-            "AfterEndEnvironment",
-        ],
+        words(
+            """pretocmd apptocmd patchcmd xpretocmd xapptocmd xpatchcmd g@addto@macro appto preto
+            AddToHook AtBeginEnvironment AtEndEnvironment BeforeBeginEnvironment AfterEndEnvironment"""
+        ),
         _hook,
     ),
     **dict.fromkeys(("string", "meaning", "detokenize"), _quoted),

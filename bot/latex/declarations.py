@@ -7,6 +7,7 @@ from bot.latex.cursor import settings
 from bot.latex.frames import Frame
 from bot.latex.scanner import Handler, Scanner
 from bot.latex.theorems import Theorem, recognise
+from bot.latex.words import words
 
 _ACCENT = re.compile(r"\{?\\([`'^\"~])\{?([a-zA-Z])\}?")
 _ACCENTS = {"`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", '"': "\u0308"}
@@ -123,16 +124,10 @@ _OPERATIONS = {
 }
 DECLARATIONS: dict[str, Handler] = {
     **dict.fromkeys(
-        [
-            "newtheorem",
-            "renewtheorem",
-            "spnewtheorem",
-            "newframedtheorem",
-            "newshadedtheorem",
-            "newmdtheoremenv",
-            "newtheoremrep",
-            "newdefinition",
-        ],
+        words(
+            """newtheorem renewtheorem spnewtheorem newframedtheorem newshadedtheorem newmdtheoremenv
+            newtheoremrep newdefinition"""
+        ),
         _new_theorem,
     ),
     **dict.fromkeys(("declaretheorem", "newkeytheorem"), _declare_theorem),

@@ -3,15 +3,17 @@
 import re
 from dataclasses import replace
 
+from bot.latex.begin_end import STANDARD_ENVIRONMENTS
 from bot.latex.conditionals import branch_end, set_switch
 from bot.latex.cursor import Argument, Cursor
 from bot.latex.frames import Frame
 from bot.latex.macros import NO_VALUE, Macro, Parameter
 from bot.latex.scanner import Handler, Scanner
-from bot.latex.structure import BLUEPRINT, STANDARD_ENVIRONMENTS
+from bot.latex.structure import BLUEPRINT
 from bot.latex.tape import Mark
+from bot.latex.words import words
 
-_NAME = re.compile(r"\\csname\s*([^\\{}]{1,80}?)\s*\\endcsname|\\([a-zA-Z@]+|.)", re.DOTALL)
+_NAME = re.compile(r"\\csname\s*(.{1,200}?)\s*\\endcsname|\\([a-zA-Z@]+|.)", re.DOTALL)
 _PARAMETER_TEXT = re.compile(r"[^{}]{0,200}(?=\{)")
 _LET_VALUE = re.compile(r"(?:=\s*)?(?:\\([a-zA-Z@]+|.)|[^\s}])", re.DOTALL)
 _SPECIFIER = re.compile(r"[+!\s]*([a-zA-Z])")
@@ -25,7 +27,8 @@ _REQUIRED = Parameter("required")
 def _command_name(frame: Frame) -> str:
     group = frame.group()
     match = _NAME.fullmatch(group.text.strip()) if group else frame.take(_NAME)
-    return (match[1] or match[2]) if match else ""
+    name = (match[1] or match[2]) if match else ""
+    return "" if name in ("expandafter", "csname", "noexpand") else name
 
 
 def _typed(scan: Scanner, frame: Frame) -> str:
@@ -201,16 +204,10 @@ _SYMBOL_DEFINERS = {
 _VERBS = ("New", "Renew", "Provide", "Declare")
 DEFINERS: dict[str, Handler] = {
     **dict.fromkeys(
-        [
-            "newcommand",
-            "renewcommand",
-            "providecommand",
-            "DeclareRobustCommand",
-            "newrobustcmd",
-            "renewrobustcmd",
-            "newcommandx",
-            "renewcommandx",
-        ],
+        words(
+            """newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd renewrobustcmd
+            newcommandx renewcommandx"""
+        ),
         _new_command,
     ),
     **{f"{verb}{kind}DocumentCommand": _new_command for verb in _VERBS for kind in ("", "Expandable")},

@@ -118,7 +118,9 @@ class Expansion(Frame):
         if index < 0:
             return self.caller.opening(self._call[0])
         typed = self._typed[index]
-        return self.caller.opening(min(typed.start + position - self._slots[index], typed.end))
+        last = max([typed.end, *(following.start - 1 for following in self._typed[index + 1 : index + 2])])
+        inside = typed.start + position - self._slots[index]
+        return self.caller.opening(inside if inside < typed.end else last)
 
     def closing(self, position: int) -> int:
         index = bisect_left(self._slots, position)

@@ -83,12 +83,16 @@ def _include(scan: Scanner, frame: Frame, name: str, path: str | None, folders: 
     excluded = path is not None and is_excluded(path, scan.files.library.exclude)
     if path and not excluded and scan_file(scan, path, folders, frame.file.package):
         return
-    if not path and (frame.file.package or _OF_TEX.fullmatch(name) or "#" in name):
-        return
-    outside = path or leaves_tree(name if name[:1] != "." else posixpath.normpath(f"./{folders[0]}/{name}"))
-    if path and excluded:
+    if path or not (frame.file.package or _OF_TEX.fullmatch(name) or "#" in name):
+        _note_unread(scan, frame, name, path, folders[0])
+
+
+def _note_unread(scan: Scanner, frame: Frame, name: str, path: str | None, folder: str) -> None:
+    """`path` is the file if there is one: it is excluded, or a link that leads out."""
+    if path and is_excluded(path, scan.files.library.exclude):
         scan.declared.unread.append(Unread(path, "excluded", *frame.file.place))
     else:
+        outside = path or leaves_tree(name if name[:1] != "." else posixpath.normpath(f"./{folder}/{name}"))
         scan.declared.unread.append(Unread(name, "outside" if outside else "missing", *frame.file.place))
     if not _STAMP.search(name):
         holds = "definitions" if not scan.in_body else "floats" if _FLOAT.search(f"{name}.") else "text"
@@ -131,6 +135,8 @@ def _if_file_exists(scan: Scanner, frame: Frame) -> None:
 def _load(scan: Scanner, frame: Frame, name: str, suffix: str) -> bool:
     """Read a package or class if it is the paper's own."""
     path = _find(scan, frame, name, (suffix,))
+    if path is None and "/" in name and "\\" not in name:  # TeX's own packages are never named by a path
+        _note_unread(scan, frame, name + suffix, None, frame.file.folders[0])
     if path is None or path in scan.files.hashes or is_excluded(path, scan.files.library.exclude):
         return path is not None
     return scan_file(scan, path, frame.file.folders, package=True)

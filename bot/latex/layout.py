@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bot.latex.environments import Environment, Nesting
 from bot.latex.macros import Macro
-from bot.latex.numbering import Numbers
+from bot.latex.numbering import Anchor, Numbers
 from bot.latex.paper import Kind
 from bot.latex.structure import LEVELS
 from bot.latex.tape import Mark, Range
@@ -68,7 +68,6 @@ class Layout:
     def __init__(
         self,
         code: str,
-        marks: Sequence[Mark],
         nesting: Nesting,
         numbers: Numbers,
         macros: Mapping[str, Macro],
@@ -81,11 +80,13 @@ class Layout:
             nesting, [mark.start for mark in headings] + [result.start for result in results]
         )
         openings = [(result.start, result.end, draft) for result, draft in results.items()]
-        labels = sorted((mark for mark in marks if mark.kind == "label"), key=lambda mark: mark.start)
+        labels: dict[Anchor, list[Mark]] = {}
+        for label, anchor in numbers.labels.items():
+            labels.setdefault(anchor, []).append(label)
         for mark in headings:
             anchor = numbers.headings[mark]
             draft = Draft("heading", [], anchor.word, anchor.number, mark.values[0], level=LEVELS[mark.name])
-            openings.append((mark.start, self._heading_end(mark, draft, labels), draft))
+            openings.append((mark.start, self._heading_end(mark, draft, labels.get(anchor, ())), draft))
         self._cut(sorted(openings, key=lambda opening: opening[0]))
         self._starts = [start for start, _ in self._pieces]
         self.drafts = list(dict.fromkeys(draft for _, draft in self._pieces))
@@ -96,10 +97,10 @@ class Layout:
 
     def _heading_end(self, heading: Mark, draft: Draft, labels: Sequence[Mark]) -> int:
         end = heading.end
-        for index in range(bisect_right(labels, heading.start - 1, key=lambda mark: mark.start), len(labels)):
-            if _VISIBLE.search(self._code, end, labels[index].start):
+        for label in labels:
+            if _VISIBLE.search(self._code, end, label.start):
                 break
-            end, draft.label = max(end, labels[index].end), draft.label or labels[index].name
+            end, draft.label = max(end, label.end), draft.label or label.name
         return end
 
     def _cut(self, openings: Sequence[tuple[int, int, Draft]]) -> None:

@@ -6,30 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
-LITERAL_ENVIRONMENTS = frozenset(
-    [
-        "verbatim",
-        "verbatim*",
-        "Verbatim",
-        "Verbatim*",
-        "BVerbatim",
-        "LVerbatim",
-        "SaveVerbatim",
-        "spverbatim",
-        "alltt",
-        "lstlisting",
-        "minted",
-        "filecontents",
-        "filecontents*",
-        "tcblisting",
-        "luacode",
-        "luacode*",
-        "pycode",
-        "sageblock",
-        "sagesilent",
-        "asy",
-        "dot2tex",
-    ]
+from bot.latex.words import words
+
+LITERAL_ENVIRONMENTS = words(
+    """verbatim verbatim* Verbatim Verbatim* BVerbatim LVerbatim SaveVerbatim spverbatim alltt lstlisting
+    minted filecontents filecontents* tcblisting luacode luacode* pycode sageblock sagesilent asy
+    dot2tex"""
 )
 _SPECIAL = re.compile(
     r"""%[^\n]*

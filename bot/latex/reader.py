@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence, Set
 from bot.errors import InputError, NoPaperError
 from bot.latex import conditionals
 from bot.latex.assembly import assemble
+from bot.latex.begin_end import BEGIN_END, GROUPS
 from bot.latex.declarations import DECLARATIONS
 from bot.latex.definitions import DEFINERS
 from bot.latex.files import Files, Library, clean_path, is_excluded
@@ -15,41 +16,17 @@ from bot.latex.paper import Paper
 from bot.latex.roots import SUFFIXES, Candidate, find_roots, tex_files
 from bot.latex.scanner import Scanner, Vocabulary
 from bot.latex.structure import DETAILS, STRUCTURE
+from bot.latex.words import words
 from bot.source.tree import Tree
 
-_STRUCTURE = STRUCTURE | INPUTS | DECLARATIONS | conditionals.SWITCHED
+_STRUCTURE = BEGIN_END | STRUCTURE | INPUTS | DECLARATIONS | conditionals.SWITCHED
 _VOCABULARY = Vocabulary(
-    handlers=_STRUCTURE | DETAILS | DEFINERS | conditionals.BRANCHES,
+    handlers=_STRUCTURE | DETAILS | GROUPS | DEFINERS | conditionals.BRANCHES,
     structure=frozenset(_STRUCTURE),
     definers=frozenset(DEFINERS),
-    fixed=frozenset(
-        [
-            "begin",
-            "end",
-            "label",
-            "ref",
-            "eqref",
-            "pageref",
-            "autoref",
-            "cref",
-            "Cref",
-            "cite",
-            "bibitem",
-            "item",
-            "caption",
-            "footnote",
-            "chapter",
-            "section",
-            "subsection",
-            "subsubsection",
-            "paragraph",
-            "input",
-            "include",
-            "bibliography",
-            "newtheorem",
-            "title",
-            "appendix",
-        ]
+    fixed=words(
+        """begin end label ref eqref pageref autoref cref Cref cite bibitem item caption footnote chapter
+        section subsection subsubsection paragraph input include bibliography newtheorem title"""
     ),
     conditional=conditionals.conditional,
     switch=conditionals.switch,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bot.latex.layout import Draft, excerpt
 from bot.latex.macros import Macro
 from bot.latex.tape import Range
+from bot.latex.words import words as word_set
 
 _EMPHASIS = ("emph", "textit", "textbf", "textsl", "underline", "dfn", "defn", "term")
 _BRACED = r"((?:[^{}]|\{[^{}]{0,40}\}){1,80})\}"
@@ -18,106 +19,18 @@ _DEFINING = re.compile(
     r"\b(?:call(?:ed|s)?|says?|said|defined?|termed|known\s+as|refer(?:red)?\s+to|we\s+mean|heißt|heißen|nennen|appel\w+|dite?s?)\b",
     re.IGNORECASE,
 )
-_INDEFINITE = re.compile(r"\b(?:[Aa]n?|The)\s+$")
+_DEFINED_AFTER = re.compile(
+    r"[^.;]{0,60}?\b(?:defined|denoted?|we mean)\b|(?:[^.,;]{0,30} )?(?:if|iff|when)\b"
+)
+_STRESSED = re.compile(r"\b(?:every|all|any|some|each|only|even|like) $")
+_ARTICLE = re.compile(r"\b(?:[Aa]n?|[Tt]he) $")
 _IS_A = re.compile(r"[^.,;]{0,60}?\b(?:is\s+(?:an?|the)|consists\s+of)\b")
-_JUNK = frozenset(
-    [
-        "not",
-        "no",
-        "all",
-        "any",
-        "every",
-        "each",
-        "some",
-        "only",
-        "if",
-        "iff",
-        "and",
-        "or",
-        "but",
-        "the",
-        "a",
-        "an",
-        "is",
-        "are",
-        "be",
-        "it",
-        "its",
-        "this",
-        "that",
-        "these",
-        "those",
-        "we",
-        "do",
-        "does",
-        "can",
-        "cannot",
-        "must",
-        "may",
-        "same",
-        "one",
-        "two",
-        "both",
-        "also",
-        "very",
-        "exactly",
-        "always",
-        "never",
-        "there",
-        "such",
-        "then",
-        "than",
-        "of",
-        "in",
-        "on",
-        "for",
-        "to",
-        "by",
-        "with",
-        "as",
-        "at",
-        "from",
-        "et",
-        "al",
-        "ie",
-        "eg",
-        "cf",
-        "resp",
-        "note",
-        "proof",
-        "case",
-        "step",
-        "remark",
-        "example",
-        "definition",
-        "theorem",
-        "lemma",
-        "claim",
-        "priori",
-        "posteriori",
-        "fortiori",
-        "versa",
-        "vice",
-        "unique",
-        "exist",
-        "exists",
-        "without",
-        "more",
-        "most",
-        "other",
-        "first",
-        "second",
-        "new",
-        "nicht",
-        "alle",
-        "ein",
-        "eine",
-        "der",
-        "die",
-        "das",
-        "und",
-        "oder",
-    ]
+_JUNK = word_set(
+    """not no all any every each some only if iff and or but the a an is are be it its this that these
+    those we do does can cannot must may same one two both also very exactly always never there such
+    then than of in on for to by with as at from et al ie eg cf resp note proof case step remark
+    example definition theorem lemma claim priori posteriori fortiori versa vice unique exist exists
+    without more most other first second new nicht alle ein eine der die das und oder"""
 )
 _LONGEST_TERM = 6
 
@@ -144,6 +57,9 @@ def _singular(word: str) -> str:
     return word[:-1] if word.endswith("s") and not word.endswith("ss") and len(word) > 3 else word
 
 
+_JUNK_WORDS = frozenset(map(_singular, _JUNK))
+
+
 class _Singulars(dict[str, str]):
     def __missing__(self, word: str) -> str:
         return self.setdefault(word, _singular(word))
@@ -159,7 +75,7 @@ class Terms:
         for draft in drafts:
             for phrase, definition in self._defined_in(draft, emphasis):
                 words = tuple(self._words(phrase))
-                meaningful = [word for word in words if word not in _JUNK and len(word) > 2]
+                meaningful = [word for word in words if word not in _JUNK_WORDS and len(word) > 2]
                 if meaningful and len(words) <= _LONGEST_TERM and not phrase.rstrip().endswith(":"):
                     self._definitions.setdefault(words, []).append(definition)
                     self._longest[words[0]] = max(len(words), self._longest.get(words[0], 0))
@@ -204,13 +120,20 @@ class Terms:
         for stop in [*(match.start() + 1 for match in _SENTENCE_END.finditer(code, start, end)), end]:
             # Distances are measured in squeezed text, so that rewrapping cannot change them.
             sentence = " ".join(code[start:stop].split())
-            defining = None
             for match in emphasis.finditer(sentence):
-                defining = bool(_DEFINING.search(sentence)) if defining is None else defining
-                introduced = _INDEFINITE.search(sentence, max(0, match.start() - 5), match.start())
-                if defining or (introduced and _IS_A.match(sentence, match.end())):
+                if _introduces(
+                    sentence[max(0, match.start() - 150) : match.start()], sentence[match.end() :][:80]
+                ):
                     yield match[1], Definition(start, draft, (start, stop))
             start = stop
+
+
+def _introduces(before: str, after: str) -> bool:
+    """Whether the words around an emphasised phrase define it, and do not merely stress it."""
+    if _STRESSED.search(before):
+        return False
+    cued = _DEFINING.search(before) or _DEFINED_AFTER.match(after)
+    return bool(cued or (_ARTICLE.search(before) and _IS_A.match(after)))
 
 
 def _emphasis(macros: Mapping[str, Macro]) -> re.Pattern[str]:

@@ -12,6 +12,8 @@ _AUTOMATIC = re.compile(
     r"(?i)(very)?(last|first|tot)_?pages?|page:(last|first)|pagesLTS\..*|(thm@|nameddest).*"
 )
 _ARGUMENT = re.compile(r"(?:\\([a-zA-Z@]+)\*?)?[{=\[]\s*([^\s{}\[\]=,\\][^{}\[\]=,\\\n]{0,100})(?=[]},])")
+# ... and put a prefix before it: \lemlabel{even}, or \begin{theo}{Title}{even}.
+_STEM = re.compile(r"(?:\\[a-zA-Z]*[lL]abel[a-zA-Z]*|\\begin\{\w+\}\{[^{}]{0,200}\})\{([^{}\s]{1,100})\}")
 _NOT_A_LABEL = re.compile(
     r"begin|end|.*cite.*|bibitem|index.*|text..|emph|math.*|(sub)*section|operatorname|.*ref"
 )
@@ -49,6 +51,7 @@ def unseen_labels(
         for command, text in _ARGUMENT.findall(f"{code} {packaged}")
         if "label" in command.lower() or (len(text) > 3 and not _NOT_A_LABEL.fullmatch(command))
     }
+    stems = set(_STEM.findall(code))
     lacks_floats = bool(_unread(scan))
     builds_labels = "label" in scan.declared.unexpanded
     return frozenset(
@@ -58,6 +61,7 @@ def unseen_labels(
         or "\\" in key
         or _AUTOMATIC.fullmatch(key)
         or key in arguments
+        or key.rpartition(":")[2] in stems
         or (lacks_floats and not _NOT_A_FLOAT.match(key))
         or (builds_labels and re.search(rf"\b{re.escape(re.split('[:.]', key)[-1])}\b", code))
     )
@@ -81,12 +85,13 @@ def bibliography(scan: Scanner) -> frozenset[str] | None:
 
 
 def sees_all_environments(scan: Scanner, code: str) -> bool:
-    """False if some macro that we did not expand may open or close an environment."""
+    """False if a macro that we did not expand, or a listing that we took for text, may upset the pairing."""
     shorthands = set(
         re.findall(
             r"\\((?:be|ee)(?:q|qn|a|qa|q?nn)?|(?:begin|end)(?!group|graf|head|foot|first|last|csname|input)[a-z]+)\b",
             code,
         )
     )
-    unknown = shorthands - scan.macros.current.keys()
+    listings = set(re.findall(r"\\begin\{(\w*(?:code|verb|listing)\w*)\}", code)) - scan.declared.literal
+    unknown = (shorthands - scan.macros.current.keys()) | listings
     return sees_all_text(scan) and not unknown and scan.declared.unexpanded.isdisjoint(("begin", "end"))

@@ -1,0 +1,108 @@
+import pytest
+
+from tests.latex.sources import read, text_of
+
+
+@pytest.mark.parametrize(
+    ("preamble", "dead"),
+    [
+        ("", "% secret\n"),
+        ("", r"\iffalse secret \ifx\a\b \else \fi $a \iff b$ secret \fi"),
+        ("", "\\iffalse secret % \\fi\n secret \\fi"),
+        ("", r"\iftrue\else secret\fi"),
+        ("", r"\if0 secret \fi"),
+        ("", r"\unless\iftrue secret \fi"),
+        (r"\newif\ifdraft", r"\ifdraft secret \ifthenelse{a}{b}{c} \fi"),
+        (r"\newif\iffinal\finaltrue", r"\iffinal\else secret\fi"),
+        (r"\let\ifnotes\iffalse", r"\ifnotes secret\fi"),
+        (r"\def\full{0}", r"\ifnum\full=1 secret\fi"),
+        (r"\def\short{}", r"\ifdefined\short\else secret\fi"),
+        (r"\newboolean{long}", r"\ifthenelse{\boolean{long}}{secret}{}"),
+        (r"\newtoggle{final}\toggletrue{final}", r"\iftoggle{final}{}{secret}"),
+        ("", "\\begin{comment}\nsecret \\begin{lemma} {\n\\end{comment}"),
+        (r"\excludecomment{aside}", r"\begin{aside}secret\end{aside}"),
+        (r"\newenvironment{aside}{\comment}{\endcomment}", r"\begin{aside}secret\end{aside}"),
+        (r"\NewEnviron{aside}{}", r"\begin{aside}secret\end{aside}"),
+        (r"\NewDocumentEnvironment{aside}{+b}{}{}", r"\begin{aside}secret\end{aside}"),
+        (r"\newcommand{\ignore}[1]{}", r"\ignore{secret \ref{gone}}"),
+        (r"\newcommand{\hide}[1]{\iffalse #1\fi}", r"\hide{secret}"),
+        (r"\newif\iflong\newcommand{\longonly}[1]{\iflong #1\fi}", r"\longonly{secret \ref{gone}}"),
+        (r"\newcommand{\eq}[1]{\begin{equation}#1\end{equation}}", r"\eq{a \iffalse secret\fi}"),
+        ("\\newcommand{\\m}{a % secret\n\\iffalse secret\\fi b}", r"$\m$"),
+        ("", r"\IfFileExists{absent.tex}{secret \input{absent}}{}"),
+    ],
+)
+def test_dead_text_is_in_no_block_and_no_macro(preamble, dead):
+    paper = read(f"Before. {dead} After.", preamble)
+    assert "secret" not in text_of(paper) + "".join(paper.macros.values())
+    assert text_of(paper).startswith("Before.") and text_of(paper).endswith("After.")
+    assert not paper.references and not paper.unbalanced and not paper.unread
+
+
+@pytest.mark.parametrize(
+    ("preamble", "live"),
+    [
+        ("", r"50\% kept"),
+        ("", r"\url{http://x.org/a%20b} kept"),
+        ("", r"\href{http://x.org/a%20b}{kept}"),
+        ("", r"\verb|%| kept"),
+        ("", r"\lstinline{a % b} kept"),
+        ("", r"\iffalse\else kept\fi"),
+        ("", r"\ifpdf\else kept\fi"),
+        ("", r"\ifdefined\fullversion kept\fi"),
+        ("", r"\iffalse kept, since nothing closes the switch"),
+        (r"\ifpdf\newcommand{\x}[1]{#1}\else\newcommand{\x}[1]{}\fi", r"\x{kept}"),
+        (r"\providecommand{\textcolor}[2]{}", r"\textcolor{red}{kept}"),
+        (r"\newif\iflong\ifdefined\LONG\longtrue\fi", r"\iflong kept\fi"),
+        (r"\newif\iflong\newcommand{\both}[1]{\iflong #1\else (#1)\fi}", r"\both{kept}"),
+    ],
+)
+def test_text_that_tex_may_print_is_read(preamble, live):
+    assert "kept" in text_of(read(live, preamble))
+
+
+@pytest.mark.parametrize(
+    ("preamble", "name"),
+    [("", "verbatim"), ("", "lstlisting"), ("", "minted"), (r"\lstnewenvironment{lean}{}{}", "lean")],
+)
+def test_a_listing_is_text_and_holds_no_commands(preamble, name):
+    quoted = "\\section{No} \\input{no} % kept\n\n\\ref{no} \\end{document}"
+    paper = read(f"\\begin{{{name}}}\n{quoted}\n\\end{{{name}}}\nAfter.", preamble)
+    [block] = paper.blocks
+    assert quoted in block.text and block.text.endswith("After.")
+    assert not paper.references and not paper.unread
+
+
+def test_a_listing_can_be_labelled_by_an_option_or_an_escape():
+    paper = read(
+        "\\begin{lstlisting}[caption={a, b}, label={code}]\nx (*@\\label{line}@*)\n\\end{lstlisting}"
+    )
+    assert set(paper.labels) == {"code", "line"}
+
+
+def test_reading_stops_at_the_end_of_the_document_and_after_the_line_of_endinput():
+    paper = read("\\input{a} Two.\\end{document} secret", files={"a.tex": "One. \\endinput Rest.\nsecret"})
+    assert text_of(paper) == "One. Rest. Two."
+
+
+def test_a_line_of_dead_text_does_not_end_a_paragraph():
+    [block] = read("One\n  % no\n\\iffalse\n\nno\n\\fi\ntwo.").blocks
+    assert block.position(block.text.index("two")) == ("main.tex", 10)
+
+
+def test_an_abstract_in_the_preamble_is_read():
+    for abstract in (r"\begin{abstract}See \ref{a}.\end{abstract}", r"\abstract{See \ref{a}.}"):
+        paper = read("Body.", rf"\title{{Odd sums}}{abstract}\usepackage{{x}}")
+        assert [(block.name, block.text) for block in paper.blocks] == [
+            ("Abstract", abstract),
+            ("Text", "Body."),
+        ]
+        assert paper.title == "Odd sums" and paper.references[0].block == paper.blocks[0].id
+
+
+def test_titles_hold_no_dead_text():
+    title = r"{One \iffalse secret\fi \ignore{secret} two}"
+    paper = read(
+        rf"\section{title}\begin{{lemma}}[{title[1:-1]}]\end{{lemma}}", rf"\def\ignore#1{{}}\title{title}"
+    )
+    assert [paper.title, *(block.title for block in paper.blocks)] == ["One two"] * 3
