@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 from html import escape
 
 from markupsafe import Markup
@@ -13,7 +14,7 @@ from bot.render.highlight import MARKS, with_marks
 from bot.render.macros import defined, expand
 from bot.render.markdown import DISPLAYS, PIECE
 from bot.render.plain import visible
-from bot.render.typeset import GAP, Typesetter, formula, unbroken
+from bot.render.typeset import GAP, Setting, Typesetter, formula, unbroken
 from bot.render.vocabulary import OWN
 
 # Expanding one of these would show TeX's machinery, which is worse than showing its name.
@@ -24,6 +25,11 @@ _OPENING = re.compile(rf"[\s{MARKS}]*\\begin\s*\{{[^{{}}]*\}}")
 _STANDARD = defined(
     {"texorpdfstring": "#1#2{#1}", "enquote": "#1{“#1”}", "SI": r"#1#2{#1\,#2}", "unit": "#1{#1}"}
 )
+
+
+def is_named(block: Block) -> bool:
+    """Whether print would open it with its name, as it does a lemma or a remark."""
+    return block.kind != "prose" or bool(block.number or block.title) or block.name == "Abstract"
 
 
 class Edition:
@@ -42,7 +48,7 @@ class Edition:
     def block(self, block: Block, quotes: Sequence[tuple[str, str]]) -> Markup:
         """`quotes` holds the id and the quote of each finding to highlight."""
         text = with_marks(visible(block.text), [quote for _, quote in quotes])
-        if block.kind != "prose" and (opening := _OPENING.match(text)):
+        if is_named(block) and (opening := _OPENING.match(text)):
             # The page prints a result's name and title itself.
             cursor = Cursor(text)
             cursor.position = opening.end()
@@ -51,12 +57,13 @@ class Edition:
         return self.tex(text, [escape(id) for id, _ in quotes])
 
     def tex(self, text: str, ids: Sequence[str] = ()) -> Markup:
-        typesetter = Typesetter(self._expanded(visible(text)), self.paper.labels, self._link, ids)
-        return Markup(typesetter.html())
+        text = visible(text)
+        return Markup(Typesetter(self._expanded(text), self._setting(text), ids).html())
 
     def prose(self, text: str) -> Markup:
         """A model's words, in which only formulas and code are markup."""
         text, parts, position = visible(text).strip(), [], 0
+        setting = self._setting(text)
         for piece in PIECE.finditer(text):
             parts.append(_lines(text[position : piece.start()]))
             position, kind = piece.end(), piece.lastgroup or ""
@@ -65,11 +72,16 @@ class Edition:
             elif kind in ("code", "fence"):
                 parts.append(f'<code class="{"display" * (kind == "fence")}">{escape(piece[kind])}</code>')
             else:
-                parts.append(formula(self._expanded(piece[kind]), self.paper.labels, kind in DISPLAYS))
+                parts.append(formula(self._expanded(piece[kind]), setting, kind in DISPLAYS))
         return Markup(unbroken("".join(parts) + _lines(text[position:])))
 
-    def _link(self, block: str) -> str:
-        return self.anchors.get(block, "")
+    def _setting(self, text: str) -> Setting:
+        @cache  # few texts have a formula that cannot be typeset
+        def originals() -> dict[str, str]:
+            pieces = PIECE.finditer(re.sub(f"[{MARKS}`]", "", text))
+            return {self._expanded(tex).strip(): tex for tex in (p[p.lastgroup or 0] for p in pieces)}
+
+        return Setting(self.paper.labels, self.anchors, lambda tex: originals().get(tex.strip(), tex))
 
     def _expanded(self, text: str) -> str:
         def unwrapped(found: re.Match[str]) -> str:

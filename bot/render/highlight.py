@@ -9,7 +9,7 @@ MARKS = "\U000f0000-\U000f0fff"
 _FIRST, _MOST = 0xF0000, 0x800
 _MARK = re.compile(f"[{MARKS}]")
 # A mark between a command and its argument would be taken for the argument.
-_BREAK = re.compile(r"\\(?:[a-zA-Z@]+\*?|.)\s*|(\s+)(?![\s{[^_])", re.DOTALL)
+_BREAK = re.compile(r"\\[a-zA-Z@]+\*?\s*|\\.|\s+(?=[{[^_])|(\s+)", re.DOTALL)
 
 
 def with_marks(text: str, quotes: Sequence[str]) -> str:

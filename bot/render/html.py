@@ -15,7 +15,7 @@ from bot.finding import SEVERITIES, Finding
 from bot.latex.paper import Block, Paper
 from bot.records.schema import Outcome
 from bot.render import wording
-from bot.render.edition import Edition
+from bot.render.edition import Edition, is_named
 from bot.render.plain import visible
 from bot.render.results import owner, rests_on
 
@@ -111,18 +111,18 @@ class Sheet:
 
     def layers(self) -> list[tuple[None, list[Result]]]:
         """A short paper's results, each in a row below those that it rests on. Empty for any other paper."""
-        order = TopologicalSorter(
-            {id: [used.id for used in result.uses] for id, result in self.results.items()}
-        )
+        uses = {id: [used.id for used in result.uses] for id, result in self.results.items()}
+        if len(uses) > _SHORT or not any(uses.values()):
+            return []
+        row: dict[str, int] = {}
         try:
-            order.prepare()
+            for id in TopologicalSorter(uses).static_order():
+                row[id] = max((row[used] + 1 for used in uses[id]), default=0)
         except CycleError:
             return []
-        rows: list[tuple[None, list[Result]]] = []
-        while len(self.results) <= _SHORT and (ready := order.get_ready()):
-            rows.append((None, [result for id, result in self.results.items() if id in ready]))
-            order.done(*ready)
-        return rows if len(rows) > 1 else []
+        for id in reversed(row):  # as near to its users as it can be, so that fewer lines cross
+            row[id] = min((row[user.id] - 1 for user in self.results[id].used_by), default=row[id])
+        return [(None, [self.results[id] for id in uses if row[id] == n]) for n in sorted(set(row.values()))]
 
     def sections(self) -> list[tuple[Block | None, list[Result]]]:
         """The results, under the headings that they follow."""
@@ -175,6 +175,7 @@ def html_report(outcome: Outcome, papers: Sequence[Paper]) -> str:
         first=sheets[0].edition if sheets else Edition(Paper("", "", {}, (), {}, {}, ()), 0),
         filters={g: tally[g] for g in (*SEVERITIES, "question", "base", "dismissed", "fixed") if tally[g]},
         group=_group,
+        is_named=is_named,
         statuses=STATUSES,
         wording=wording,
         style=Markup(style),

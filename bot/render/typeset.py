@@ -33,6 +33,13 @@ _LONG = 45  # elements in a formula
 GAP = '<span class="gap"></span>'
 
 
+@dataclass(frozen=True, slots=True)
+class Setting:
+    labels: Mapping[str, Label]
+    anchors: Mapping[str, str]  # by block
+    typed: Callable[[str], str]  # from a formula with its macros expanded to what the author wrote
+
+
 @dataclass(slots=True)
 class _Open:
     kind: str  # "{", "switch", "entry", or an environment's name
@@ -49,13 +56,13 @@ def _symbol(source: str) -> str:
 _TO_TEXT = LatexNodes2Text().latex_to_text
 
 
-def formula(tex: str, labels: Mapping[str, Label], display: bool) -> str:
+def formula(tex: str, setting: Setting, display: bool) -> str:
     """Typeset if that can be done, and otherwise shown as source."""
-    if shown := mathml(tex, labels, display):
+    if shown := mathml(tex, setting.labels, display):
         # A browser never breaks a formula, so a long one has to scroll.
         style = "display" if display else "long" if shown.count("</m") > _LONG else ""
         return f'<span class="{style}">{shown}</span>' if style else shown
-    source = cleandoc(re.sub(r"\n\s*\n", "\n", tex))
+    source = cleandoc(re.sub(r"\n\s*\n", "\n", setting.typed(tex)))
     return f'<code class="untypeset{" display" * display}">{escape(source)}</code>'
 
 
@@ -67,10 +74,8 @@ def unbroken(html: str) -> str:
 class Typesetter:
     """One pass over one block. It keeps its own stack, so what it writes is well nested whatever it reads."""
 
-    def __init__(
-        self, text: str, labels: Mapping[str, Label], link: Callable[[str], str], ids: Sequence[str]
-    ):
-        self.cursor, self.labels, self.link = Cursor(text), labels, link
+    def __init__(self, text: str, setting: Setting, ids: Sequence[str] = ()) -> None:
+        self.cursor, self.setting = Cursor(text), setting
         self.highlights = Highlights(ids)
         self.out: list[str] = []
         self.stack: list[_Open] = []
@@ -144,7 +149,7 @@ class Typesetter:
 
     def _formula(self, tex: str, display: bool) -> None:
         if (tex := self.highlights.passing(tex)).strip():
-            self._emit(formula(tex, self.labels, display))
+            self._emit(formula(tex, self.setting, display))
 
     def _command(self, name: str) -> None:
         cursor = self.cursor
@@ -203,14 +208,14 @@ class Typesetter:
             self._emit(by_name(name, "span"))
 
     def _reference(self, command: str, key: str) -> str:
-        if not (label := self.labels.get(key)):
+        if not (label := self.setting.labels.get(key)):
             return f'<span class="unresolved">{escape(key)}</span>'
         shown = label.number or key
         if command == "eqref" or (command != "ref" and label.word == "equation"):
             shown = f"({shown})"
         elif command not in ("ref", "labelcref"):
             shown = f"{label.word} {shown}"
-        return f'<a href="#{self.link(label.block)}">{escape(shown)}</a>'
+        return f'<a href="#{self.setting.anchors.get(label.block, "")}">{escape(shown)}</a>'
 
     def _begin(self, name: str) -> None:
         cursor = self.cursor
@@ -252,7 +257,7 @@ class Typesetter:
             self._write(f"[{self.cursor.word()}] ")
         elif given and len(self.stack) < _DEEPEST:
             text = self.highlights.passing(given.text).replace("\\item", "")
-            self._emit(f'<span class="term">{Typesetter(text, self.labels, self.link, ()).html()}</span> ')
+            self._emit(f'<span class="term">{Typesetter(text, self.setting).html()}</span> ')
         else:
             within = self.stack[depth]
             within.items += 1

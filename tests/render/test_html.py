@@ -140,6 +140,17 @@ def test_a_quote_that_ends_inside_a_macros_call_leaves_the_formula_whole(tmp_pat
     assert Fragment(re.search(r"<mark.*</mark>", html)[0]).text == "a+{x}"
 
 
+def test_a_highlight_does_not_spread_to_the_display_before_it(tmp_path):
+    paper = paper_with(tmp_path, "Thus\n\\[ a = b \\]\nSo it holds. Done.")
+    html = html_report(outcome(paper, [finding_at(paper, "So it holds.")]), [paper])
+    assert Fragment(re.search(r"(?s)<mark.*</mark>", html)[0]).text == "So it holds."
+
+
+def test_a_formula_that_cannot_be_typeset_is_shown_as_the_author_typed_it():
+    html = edition(R=r"\def\R{\mathbb{R}}").tex(r"\[ \xymatrix{\R} \]")
+    assert Fragment(html).text == r"\xymatrix{\R}"
+
+
 def test_findings_with_no_block_are_kept_and_refuted_ones_left_out():
     html = html_report(outcome(findings=[finding("Homeless"), finding("Wrong", state="refuted")]), [])
     assert ("Homeless" in html, "Wrong" in html) == (True, False)
