@@ -41,7 +41,8 @@ class Adapter(ABC):
     """Requests and events stay plain JSON: the SDKs' typed layer is slow to load and hides endings."""
 
     provider: ClassVar[Provider]
-    sdk: ClassVar[ModuleType]
+    sdk: ModuleType
+    sign_in_errors: ClassVar[tuple[type[Exception], ...]] = ()
     path: ClassVar[str]
     models_path: ClassVar[str] = "/models"
     stall_seconds: ClassVar[float] = 300
@@ -89,9 +90,9 @@ class Adapter(ABC):
         except AttemptError as error:
             said = error.detail.lower()
             # A key may be allowed to call models, yet lack the scope to list them.
-            if "scope" not in said and (error.status == 401 or (error.status == 403 and "key" in said)):
-                key = self.provider.key_variable
-                raise InputError(f"{self.provider.name} {error}; check {self.signed_in_by(key)}") from None
+            denied = error.status == 401 or (error.status == 403 and "key" in said)
+            if denied and "missing scope" not in said:
+                raise InputError(f"{self.provider.name} {error}; check {self._signed_in_by()}") from None
             if error.status == 404 and re.search(r"(?<!/)\bmodel\b", said):
                 advice = self._nearest(name)
                 raise InputError(f"{self.provider.name} has no model {name!r}; {advice}") from None
@@ -100,8 +101,8 @@ class Adapter(ABC):
     def look_up(self, name: str) -> Json:
         return self.get(f"{self.models_path}/{quote(name, safe='')}")
 
-    def signed_in_by(self, key: str) -> str:
-        keyless = self.provider.keyless_variables
+    def _signed_in_by(self) -> str:
+        key, keyless = self.provider.key_variable, self.provider.keyless_variables
         return " and ".join(keyless) if keyless and not self.provider.access().key else key
 
     def listed(self, query: str = "") -> list[Json]:
@@ -123,14 +124,17 @@ class Adapter(ABC):
         except self.sdk.APITimeoutError:
             raise AttemptError("broken", "did not answer in time") from None
         except self.sdk.APIConnectionError as error:
+            if isinstance(error.__cause__, AttemptError):
+                raise error.__cause__ from None
             detail = str(error.__cause__ or "")
             raise AttemptError("broken", "could not be reached, or dropped the connection", detail) from None
         except self.sdk.APIStatusError as error:
-            raise reported(error.body, error.status_code, error.response.headers) from None
+            # OpenAI's token exchange raises this class for a 400 or a 403 too.
+            status = 401 if isinstance(error, self.sdk.AuthenticationError) else error.status_code
+            raise reported(error.body, status, error.response.headers) from None
         except self.sdk.APIError as error:
             raise reported(error.body) from None
-        except self.sdk.APIError.__base__ as error:
-            # What is left of the SDK's own errors comes from exchanging an identity token.
+        except self.sign_in_errors as error:
             status = getattr(error, "status_code", None) or 0
             if 400 <= status < 500 and status != 429:
                 raise AttemptError("final", "rejected the keyless sign-in", str(error), 401) from None

@@ -66,8 +66,9 @@ class Admission:
             insort(self._waiting, ticket, key=lambda ticket: ticket.place)
             self._dispatch()
         ticket.decided.wait()
-        if ticket.refusal:
-            raise CallError(ticket.refusal)
+        with self._lock:
+            if ticket not in self._running:
+                raise CallError(ticket.refusal or _STOPPED)
         while (pause := lane.paused_until - time.monotonic()) > 0 and not self._stopped.wait(pause):
             pass
         if refusal := self._refusal(ticket):
@@ -103,12 +104,14 @@ class Admission:
     def close(self, provider: Provider, reason: str) -> None:
         with self._lock:
             self._closed[provider] = reason
-            self._turn_away()
+            for ticket in [ticket for ticket in self._waiting if self._refusal(ticket)]:
+                self._decide(ticket, self._refusal(ticket))
 
     def stop(self) -> None:
+        """Takes no lock, as a signal handler may have interrupted its holder."""
         self._stopped.set()
-        with self._lock:
-            self._turn_away()
+        for ticket in list(self._waiting):
+            ticket.decided.set()
 
     def sleep(self, seconds: float) -> None:
         if self._stopped.wait(seconds):
@@ -118,10 +121,6 @@ class Admission:
         return (
             _STOPPED if self._stopped.is_set() else self._closed.get(provider_of(ticket.settings.model), "")
         )
-
-    def _turn_away(self) -> None:
-        for ticket in [ticket for ticket in self._waiting if self._refusal(ticket)]:
-            self._decide(ticket, self._refusal(ticket))
 
     def _decide(self, ticket: Ticket, refusal: str) -> None:
         self._waiting.remove(ticket)
@@ -156,7 +155,9 @@ class Admission:
                 ticket.started_at = time.monotonic()
                 self._decide(ticket, "")
             elif not self._running:
-                cap = (
-                    f"{self._max_cost:.2f}" if round(self._max_cost, 2) == self._max_cost else self._max_cost
-                )
-                self._decide(ticket, f"the cost cap of ${cap} was reached; run again to go on")
+                self._decide(ticket, self._capped(need))
+
+    def _capped(self, need: float) -> str:
+        cap = f"{self._max_cost:.2f}" if round(self._max_cost, 2) == self._max_cost else self._max_cost
+        first = "one call may cost more than that, so raise it and " if need > self._max_cost else ""
+        return f"the cost cap of ${cap} was reached; {first}run again to go on"

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from functools import reduce
 
 import anthropic
 
@@ -23,6 +22,7 @@ _BREAKPOINTS = 4
 class AnthropicMessages(Adapter):
     provider = ANTHROPIC
     sdk = anthropic
+    sign_in_errors = (anthropic.WorkloadIdentityError,)
     path = "/v1/messages"
     models_path = "/v1/models"
 
@@ -75,8 +75,10 @@ class AnthropicMessages(Adapter):
 
     def objection(self, settings: Settings, description: Json) -> str | None:
         def lacks(*path: str) -> bool:
-            keys = ("capabilities", *path, "supported")
-            return reduce(lambda node, key: (node or {}).get(key), keys, description) is False  # type: ignore[comparison-overlap]
+            node = description
+            for key in ("capabilities", *path):
+                node = node.get(key) or {}
+            return node.get("supported") is False
 
         if description.get("lifecycle") == "retired":
             return "is retired; choose a current model"

@@ -10,10 +10,11 @@ from bot.llm.cost import Tokens
 from bot.llm.failure import cut_off, ended_early, refused
 from bot.llm.openai_responses import function, output_format
 from bot.llm.prompt import Answer, Prompt, ToolCall
-from bot.llm.protocol import Settings
+from bot.llm.protocol import Settings, Tool
 from bot.llm.providers import LOCAL, Access, bare_name
-from bot.llm.schema import Json
+from bot.llm.schema import Json, compact, wire_schema
 
+_REPLY = "reply"
 _HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 
 
@@ -54,7 +55,9 @@ class ChatCompletions(Adapter):
         return prompt.tokens
 
     def body(self, prompt: Prompt) -> Json:
-        messages: list[Json] = [{"role": "system", "content": prompt.system}]
+        # These servers enforce the schema without showing it to the model.
+        system = f"{prompt.system}\n\nReply in JSON with this schema: {compact(wire_schema(prompt.shape))}"
+        messages: list[Json] = [{"role": "system", "content": system}]
         for turn in prompt.turns:
             if isinstance(turn, Answer):
                 messages += turn.items
@@ -63,18 +66,16 @@ class ChatCompletions(Adapter):
             else:
                 messages.append({"role": "user", "content": "\n\n".join(part.text for part in turn)})
         name, limit = bare_name(prompt.settings.model), prompt.settings.max_tokens
-        body: Json = {
-            "model": name,
-            "messages": messages,
-            "stream_options": {"include_usage": True},
-            "response_format": {"type": "json_schema", "json_schema": output_format(prompt)},
-        }
+        body: Json = {"model": name, "messages": messages, "stream_options": {"include_usage": True}}
         # vLLM refuses a limit that overruns its context, and without one stops at the context's end.
         if name not in self._contexts or 2 * prompt.tokens + limit <= self._contexts[name]:
             body["max_tokens"] = limit
         if prompt.tools and not prompt.must_answer:
-            body["tools"] = [{"type": "function", "function": function(tool)} for tool in prompt.tools]
-        return body
+            # A response format would leave the model no way to call a tool, so replying is one more tool.
+            tools = (*prompt.tools, Tool(_REPLY, "Give your reply, when you are ready.", prompt.shape, str))
+            declared = [{"type": "function", "function": function(tool)} for tool in tools]
+            return body | {"tools": declared, "tool_choice": "required"}
+        return body | {"response_format": {"type": "json_schema", "json_schema": output_format(prompt)}}
 
     def read(self, events: Iterator[Json], meter: Meter) -> Answer:
         deltas: list[Json] = []
@@ -107,10 +108,12 @@ def _answer(deltas: list[Json]) -> Answer:
         ToolCall(parts[0].get("id") or f"call_{index}", _joined(parts, "name"), _joined(parts, "arguments"))
         for index, parts in pieces.items()
     )
-    message: Json = {"role": "assistant", "content": _joined(deltas, "content")}
+    text = next((call.arguments for call in calls if call.name == _REPLY), _joined(deltas, "content"))
+    calls = tuple(call for call in calls if call.name != _REPLY)
+    message: Json = {"role": "assistant", "content": text}
     if calls:
         message["tool_calls"] = [
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
             for call in calls
         ]
-    return Answer(message["content"], calls, (message,))
+    return Answer(text, calls, (message,))

@@ -6,6 +6,7 @@ from typing import Generic
 
 from bot.llm.prompt import Answer, Part, Prompt, ToolCall
 from bot.llm.protocol import CallError, Reply, Shape, Usage
+from bot.llm.providers import LOCAL, provider_of
 from bot.llm.schema import parse
 
 TOOL_ROUNDS = 12
@@ -27,19 +28,28 @@ class ToolConversation(Generic[Shape]):
         self._history, self._shape, self._send = opening, shape, send
 
     def say(self, text: str) -> Reply[Shape]:
-        prompt, usage = self._history, Usage()
-        parts = [Part(text)]
-        for spent_rounds in range(TOOL_ROUNDS + 1):
-            prompt = replace(_extended(prompt, parts), must_answer=spent_rounds == TOOL_ROUNDS)
+        model = self._history.settings.model
+        prompt, usage, rounds = _extended(self._history, [Part(text)]), Usage(), 0
+        while True:
             answer, used = self._send(prompt)
-            prompt, usage = replace(prompt, turns=(*prompt.turns, answer)), usage + used
-            if not answer.tool_calls:
-                value = understood(self._shape, answer, prompt.settings.model)
-                self._history = prompt
+            usage, rounds = usage + used, rounds + 1
+            answered = replace(prompt, turns=(*prompt.turns, answer), must_answer=rounds == TOOL_ROUNDS)
+            if answer.tool_calls:
+                if prompt.must_answer:
+                    raise CallError(f"{model} went on calling tools when it had to answer")
+                results = [Part(self._run(call), result_of=call.id) for call in answer.tool_calls]
+                prompt = _extended(answered, results)
+                continue
+            try:
+                value = understood(self._shape, answer, model)
+            except CallError:
+                # A local server enforces the schema only when no tool is on offer.
+                if provider_of(model) is not LOCAL or not prompt.tools or prompt.must_answer:
+                    raise
+                prompt = replace(prompt, must_answer=True)
+            else:
+                self._history = replace(answered, must_answer=False)
                 return Reply(value, usage)
-            if not prompt.must_answer:
-                parts = [Part(self._run(call), result_of=call.id) for call in answer.tool_calls]
-        raise CallError(f"{prompt.settings.model} was still calling tools after {TOOL_ROUNDS} rounds")
 
     def _run(self, call: ToolCall) -> str:
         tools = {tool.name: tool for tool in self._history.tools}

@@ -23,7 +23,11 @@ _OUTPUT_LIMIT, _LIMITED = 128_000, re.compile(r"gpt-[56]\b")
 class OpenAIResponses(Adapter):
     provider = OPENAI
     sdk = openai
+    # The second is what threads get that were waiting on another's failed exchange.
+    sign_in_errors = (openai.OpenAIError, RuntimeError)
     path = "/responses"
+    # No event is promised while the model reasons.
+    stall_seconds = 600
 
     def __init__(self, access: Access) -> None:
         options = self.client_options() | ({"api_key": access.key} if access.key else _keyless())

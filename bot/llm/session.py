@@ -66,9 +66,6 @@ class Session:
     def stop(self) -> None:
         """Waiting and new calls raise CallError. Those in flight are paid for, so they may finish."""
         self._admission.stop()
-        with self._pairing:
-            for writer in self._writers.values():
-                writer.begun.set()
 
     def prepare(self, settings: Iterable[Settings]) -> None:
         wanted = list(dict.fromkeys(settings))
@@ -94,9 +91,11 @@ class Session:
         own = writer = _Writer(next(self._places))
         if prefix := shared_prefix(request):
             with self._pairing:
-                writer = self._writers.pop(prefix, None) or self._writers.setdefault(prefix, own)
-        if writer is not own:
-            writer.begun.wait()
+                writer = self._writers.setdefault(prefix, own)
+                if writer is not own:
+                    del self._writers[prefix]
+        while writer is not own and not writer.begun.wait(0.1):
+            self._admission.sleep(0)
         try:
             # The reader takes the writer's place in the queue, or the entry could expire before its turn.
             prompt = prompt_for(request, cached=prefix is not None)

@@ -12,6 +12,7 @@ from tests.llm.asking import (
     paid_apis,
     request,
     session,
+    wait_until,
 )
 from tests.standins.models import Fault
 
@@ -60,7 +61,7 @@ def test_a_silent_server_is_given_up_on(server, monkeypatch, model, kind):
     server.answer = lambda call: Fault(kind)
     with pytest.raises(CallError, match="did not answer in time"):
         session().ask(request(model))
-    assert len(server.calls) >= 2
+    wait_until(lambda: len(server.calls) >= 2)
 
 
 @every_api

@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 from tests.standins import models_requests as requests
 from tests.standins.models_calls import FAULTS, Cache, Call, Fault, ToolUse, completed, depth, tokens
@@ -21,6 +21,8 @@ from tests.standins.models_streams import ERROR_EVENTS, STREAMS
 __all__ = ["FAULTS", "KEYS", "Call", "Fault", "ModelServer", "ToolUse", "depth"]
 
 KEYS = {"anthropic": "sk-ant-standin-0123456789", "openai": "sk-proj-standin-0123456789", "local": ""}
+JOB_TOKEN, RULE = "job-token-0123456789", "fdrl_1"
+IDENTITY = "eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiJyZXBvIn0.c2lnbmF0dXJl"
 _CLAUDES = ("fable-5-2", "opus-5-6", "opus-5-5", "sonnet-5-6", "sonnet-5-5", "haiku-5-5")
 _GPTS = ("6.3-astra", "6.2-sol", "6.1-terra", "6-luna")
 
@@ -52,6 +54,7 @@ class ModelServer:
         self.calls: list[Call] = []  # those that reached `answer`
         self.requests = []  # the method and path of everything
         self.rejected = []  # the status and message of each refusal that was not scripted
+        self.audiences = []  # of the identity tokens given out
         self.peak = 0  # the most calls in flight at once
         self.cache = Cache()
         self._running = 0
@@ -85,6 +88,17 @@ class ModelServer:
             "no_proxy": "127.0.0.1",
         }
 
+    @property
+    def keyless_env(self):
+        """On top of `env`: a job that signs in to Anthropic by its identity token."""
+        return {
+            "ANTHROPIC_API_KEY": "",
+            "ANTHROPIC_FEDERATION_RULE_ID": RULE,
+            "ANTHROPIC_ORGANIZATION_ID": "00000000-0000-0000-0000-000000000001",
+            "ACTIONS_ID_TOKEN_REQUEST_URL": f"{self.url}/github/v1/identity?api-version=2.0",
+            "ACTIONS_ID_TOKEN_REQUEST_TOKEN": JOB_TOKEN,
+        }
+
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 1024
@@ -109,8 +123,11 @@ class _Handler(BaseHTTPRequestHandler):
         if len(content) < length:
             raise ConnectionError
         self.provider, _, path = urlsplit(self.path).path[1:].partition("/v1/")
-        self.models.requests.append((self.command, urlsplit(self.path).path))
+        self.models.requests.append((self.command, self.path))
         try:
+            if path in ("identity", "oauth/token"):
+                self._sign_in(path, content)
+                return
             self._authenticate()
             require(
                 not content or self.headers["Content-Type"] == "application/json", "the body must be JSON"
@@ -121,6 +138,18 @@ class _Handler(BaseHTTPRequestHandler):
             self._reject(rejection)
 
     do_GET = do_POST
+
+    def _sign_in(self, path, content):
+        """GitHub's identity token for a job, and Anthropic's exchange of it for access."""
+        if path == "identity":
+            if self.headers["Authorization"] != f"Bearer {JOB_TOKEN}":
+                raise Rejected(403, "forbidden", "no such job")
+            self.models.audiences += parse_qs(urlsplit(self.path).query)["audience"]
+            return self._json(200, {"value": IDENTITY})
+        asked = json.loads(content)
+        if (asked["assertion"], asked["federation_rule_id"]) != (IDENTITY, RULE):
+            raise Rejected(401, "authentication_error", f"no rule matches {asked['assertion']}")
+        return self._json(200, {"access_token": KEYS["anthropic"], "token_type": "Bearer", "expires_in": 600})
 
     def _authenticate(self):
         key, given = self.models.keys.get(self.provider), self.headers.get("Authorization", "")
@@ -251,10 +280,12 @@ def _content(reply, call):
     """The reply's text, and its tool calls."""
     if isinstance(reply, str):
         return reply, []
+    if isinstance(reply, dict) and call.body.get("tool_choice") == "required":
+        return "", [("reply", json.dumps(completed(reply, call.schema or {})))]
     if isinstance(reply, dict):
         return json.dumps(completed(reply, call.schema or {})), []
     if isinstance(reply, Fault):
-        clean, _ = _content({}, call)
+        clean = json.dumps(completed({}, call.schema or {}))
         said = {"prose": "The proof looks fine to me.", "refusal": "I cannot help.", "cut_off": clean[:-2]}
         return said.get(reply.kind, clean), []
     return "", [

@@ -148,5 +148,7 @@ def chat(body):
     tools = {
         tool["function"]["name"]: _strict(tool["function"]["parameters"]) for tool in body.get("tools", ())
     }
-    schema = form and _strict(form["json_schema"]["schema"])
+    require(not (form and tools), "a response format leaves no way to call a tool")
+    # With tools on offer, the only way to ask this API for a shaped reply is to make it one of them.
+    schema = _strict(form["json_schema"]["schema"]) if form else tools.pop("reply", None)
     return Call("local", body["model"], None, schema, tools, segments, body)
