@@ -62,7 +62,7 @@ def formula(tex: str, setting: Setting, display: bool) -> str:
         # A browser never breaks a formula, so a long one has to scroll.
         style = "display" if display else "long" if shown.count("</m") > _LONG else ""
         return f'<span class="{style}">{shown}</span>' if style else shown
-    source = cleandoc(re.sub(r"\n\s*\n", "\n", setting.typed(tex)))
+    source = cleandoc(re.sub(r"\n\s*\n", "\n", setting.typed(tex).rstrip()))
     return f'<code class="untypeset{" display" * display}">{escape(source)}</code>'
 
 
