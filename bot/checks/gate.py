@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
-from bot.checks.policy import FailOn, Policy
 from bot.checks.run import known_checks, run_checks
 from bot.checks.vanished import vanished
-from bot.finding import SEVERITIES, Finding, Verdict, most_serious_first
+from bot.config import Config
+from bot.finding import SEVERITIES, Finding, Severity, Verdict, most_serious_first
 from bot.latex.paper import Paper
 from bot.source.tree import Tree
 
@@ -23,7 +24,7 @@ class SourceReport:
         return "fail" if failed else "incomplete" if self.incomplete else "pass"
 
 
-def blocks(finding: Finding, fail_on: FailOn) -> bool:
+def blocks(finding: Finding, fail_on: Severity | Literal["never"]) -> bool:
     counts = finding.state == "open" and finding.opinion == "confirmed" and not finding.in_base
     if not counts or finding.type == "exposition" or fail_on == "never":
         return False
@@ -33,7 +34,7 @@ def blocks(finding: Finding, fail_on: FailOn) -> bool:
 def check_sources(
     papers: Sequence[Paper],
     tree: Tree,
-    config: Policy,
+    config: Config,
     base_papers: Sequence[Paper] | None = None,
     base_tree: Tree | None = None,
 ) -> SourceReport:

@@ -25,7 +25,7 @@ def check(
     """Find faults in the source, and show what an edit affects. Needs no model and no key."""
     from bot.checks.gate import check_sources
     from bot.checks.impact import changes
-    from bot.checks.policy import load_policy
+    from bot.config import load_config
     from bot.finding import EXIT_CODES
     from bot.latex.reader import read_versions
     from bot.render.json import print_json, verdict_object
@@ -34,7 +34,7 @@ def check(
     from bot.source.workspace import open_workspace
 
     workspace = open_workspace(path)
-    tree, config = workspace.tree, load_policy(workspace.tree)
+    tree, config = workspace.tree, load_config(workspace.tree)
     base_tree = workspace.base(base) if base else None
     papers, base_papers = read_versions(tree, base_tree, workspace.scope, config.roots, config.exclude)
     report = check_sources(papers, tree, config, base_papers, base_tree)

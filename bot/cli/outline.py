@@ -31,13 +31,13 @@ _MOST_NAMES = 6
 
 def outline(path: options.PathArgument = Path(), format: options.Format = "text") -> None:
     """Show the paper as Lemmata reads it: its results, where they stand, and what they rest on."""
-    from bot.checks.policy import load_policy
+    from bot.config import load_config
     from bot.latex.reader import read_papers
     from bot.render.json import print_json
     from bot.source.workspace import open_workspace
 
     workspace = open_workspace(path)
-    config = load_policy(workspace.tree)
+    config = load_config(workspace.tree)
     papers = read_papers(workspace.tree, workspace.scope, config.roots, config.exclude)
     if format == "json":
         print_json({"papers": [_paper_object(paper) for paper in papers]})

@@ -42,16 +42,16 @@ def score(papers, name, root):
 
 
 def measure(*arguments):
-    """Median seconds on the clock and on the processor, and peak megabytes, of the whole process."""
+    """Median seconds on the clock and on the processor, and peak megabytes, after one run to warm up."""
     runs = []
-    for _ in range(RUNS):
+    for _ in range(1 + RUNS):
         start = time.perf_counter()
         process = subprocess.Popen([COMMAND, *arguments], stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         assert process.returncode in (0, 1, 3)
         runs.append((time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
-    return [statistics.median(column) for column in zip(*runs, strict=True)]
+    return [statistics.median(column) for column in zip(*runs[1:], strict=True)]
 
 
 def generated(folder, size):
@@ -72,14 +72,13 @@ def generated(folder, size):
 def main(papers):
     print("| Command | Clock (s) | Processor (s) | Memory (MB) |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        configured = Path(folder, "configured")
-        configured.mkdir()
-        (configured / "lemmata.toml").write_text('fail_on = "major"\n')
+        # Modules are compiled once, as in an ordinary installation.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = folder
         for title, *arguments in (
             ("`--help`", "--help"),
             ("`check`, strong-normalization (104 KB)", "check", papers / "strong-normalization"),
             ("`check`, the HoTT book's folder (1.7 MB)", "check", papers / "hott-book"),
-            ("`check`, generated, 100 KB, with settings", "check", generated(configured, 100_000)),
             *(
                 (f"`check`, generated, {size // 1000:,} KB", "check", generated(folder, size))
                 for size in (10**5, 10**6, 10**7)

@@ -1,7 +1,6 @@
 import pytest
 
 from bot.checks.gate import check_sources
-from bot.checks.policy import load_policy
 from bot.config import Config
 from bot.latex.reader import read_versions
 from tests.latex.sources import MemoryTree, document, lemma
@@ -110,8 +109,3 @@ def test_deleting_a_proof_of_which_an_excluded_copy_always_existed_is_not_moving
         {"main.tex": document(BODY), **old}, {"main.tex": document(BODY + PROOF), **old}, exclude=["old"]
     )
     assert result.verdict == "pass"
-
-
-def test_without_settings_the_policy_is_the_default_configuration():
-    policy = load_policy(MemoryTree({"lemmata.toml": "# nothing\n"}))
-    assert vars(policy) == Config().model_dump(include=set(vars(policy)))

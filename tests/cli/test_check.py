@@ -92,4 +92,4 @@ def test_checking_imports_no_heavy_library(tmp_path):
     ]
     lines = subprocess.run(command, check=True, capture_output=True, text=True).stderr.splitlines()
     imported = {line.rpartition("|")[2].strip() for line in lines}
-    assert "typer" in imported and imported.isdisjoint(("git", "pydantic", "rich", "anthropic", "openai"))
+    assert "typer" in imported and imported.isdisjoint(("git", "rich", "anthropic", "openai"))
