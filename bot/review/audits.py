@@ -17,9 +17,14 @@ from bot.review.task import Task, blank_review, request
 from bot.review.version import Version
 
 _CONTEXT_WORDS = 4
+_ONLY_THE_EDIT = "The rest was audited before: report only what the edit introduces or breaks."
+_ALL = "The rest has not been audited before: audit all of it."
 
 
-def audit_task(version: Version, part: Part, edit: Lineage | None, findings: Sequence[Finding]) -> Task:
+def audit_task(
+    version: Version, part: Part, edit: Lineage | None, audited: bool, findings: Sequence[Finding]
+) -> Task:
+    """`audited` says that this role has read the text before the edit."""
     role, inside = part.role, set(part.passages)
     rewritten = set(edit.rewritten) if edit else set()
     page = Page()
@@ -46,7 +51,12 @@ def audit_task(version: Version, part: Part, edit: Lineage | None, findings: Seq
         return blank_review(role, (part.key,), findings=reported, fixed=fixed, links=tuple(links))
 
     marked = _marked(edit, page, part, rewritten) if edit else ""
-    task = paragraphs(role.lane, marked, listing("Earlier findings", shown))
+    task = paragraphs(
+        role.lane,
+        marked,
+        marked and (_ONLY_THE_EDIT if audited else _ALL),
+        listing("Earlier findings", shown),
+    )
     shape = NotationAudit if role.name == NOTATION else Audit
     return Task(
         role, f"the audit of {part.name}", (part.key,), request(role, page.text(), task, shape), interpret

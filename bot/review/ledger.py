@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from bot.finding import SOURCE_CHECK, Finding
+from bot.finding import SEVERITIES, SOURCE_CHECK, Finding
 from bot.hashing import fingerprint
 from bot.records.schema import Refutation, Ruling, Verification
 from bot.review.anchor import locate, stands_once
 from bot.review.duplicates import gravest, merged, same_fault
 from bot.review.page import placed
-from bot.review.roles import DEEP, OPINION
+from bot.review.roles import OPINION
 from bot.review.version import Version
 
 _CLOSED = ("fixed", "refuted")
@@ -85,19 +85,23 @@ def current(version: Version, verifications: Sequence[Verification], *, all_read
         upheld = replace(gravest(ruled, word), in_base=ruled.in_base, judged=version.stamp(finding))
         return replace(upheld, state="open", note=word.note)
 
-    def plainly_same(one: Finding, other: Finding) -> bool:
-        # What a verification established must not vanish into a like finding that was refuted.
-        for deep, twin in ((one, other), (other, one)):
-            if deep.reviewer == DEEP and settled(deep).state == "open" and settled(twin).state != "open":
-                return False
-        return same_fault(one, other, version.corpus, one_reply=one.reviewer == other.reviewer)
+    twins = {frozenset((f.id, ruling.duplicate_of)) for f in live if (ruling := _ruling(f, version))}
 
-    live = merged(live, known, plainly_same)
-    rulings = {finding.id: ruling for finding in live if (ruling := _ruling(finding, version))}
-    closed += map(settled, live)
-    twins = {frozenset((name, ruling.duplicate_of)) for name, ruling in rulings.items()}
-    standing = merged((f for f in closed if f.state == "open"), known, lambda a, b: {a.id, b.id} in twins)
-    return [*standing, *(finding for finding in closed if finding.state != "open")]
+    def absorbs(kept: Finding, other: Finding) -> bool:
+        if {kept.id, other.id} in twins:
+            return True
+        # Two findings that look alike may differ in truth, so each is judged before it is merged.
+        covered = kept.opinion == "confirmed" and SEVERITIES.index(kept.severity) <= SEVERITIES.index(
+            other.severity
+        )
+        ready = other.type == "exposition" or (kept.in_base and other.in_base) or covered
+        return (ready or bool(kept.opinion and other.opinion)) and same_fault(
+            kept, other, version.corpus, one_reply=kept.reviewer == other.reviewer
+        )
+
+    judged = [*closed, *map(settled, live)]
+    standing = merged((finding for finding in judged if finding.state == "open"), known, absorbs)
+    return [*standing, *(finding for finding in judged if finding.state != "open")]
 
 
 def awaits_opinion(finding: Finding, version: Version) -> bool:

@@ -77,7 +77,10 @@ class Plan:
         if not parts and not stale:
             return []
         shown = [f for f in ledger.inherited(version, self.verifications.values()) if f.state == "open"]
-        audits = [audit_task(version, part, self._since_audit, shown) for part in parts.values()]
+        edit = self._since_audit if parts else None
+        before = audit_parts(edit.old, self.panel) if edit else []
+        audited = {part.role for part in before} - {part.role for part in before if not version.has(part.key)}
+        audits = [audit_task(version, part, edit, part.role in audited, shown) for part in parts.values()]
         return audits + block_tasks(version, stale, shown)
 
     def opinions(self) -> list[Task]:
@@ -216,6 +219,6 @@ class Plan:
     def _since_audit(self) -> Lineage | None:
         """The edit to mark for the audits."""
         audited = next((run for run in self._own_runs if run.manifest.outcome.audited), None)
-        lineage = (audited and self._lineage(audited)) or (self.since if self.version.base else None)
+        lineage = (audited and self._lineage(audited)) or self.since
         changed = lineage and lineage.old.passages and not lineage.old.same_text(lineage.new)
         return lineage if changed else None

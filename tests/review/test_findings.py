@@ -1,6 +1,6 @@
 import pytest
 
-from bot.review.roles import CLAIMS, EXPOSITION, FORMAL, OPINION, SKEPTIC
+from bot.review.roles import CLAIMS, EXPOSITION, FORMAL, NOTATION, OPINION, SKEPTIC
 from tests.papers import PAPER
 from tests.scripted import blocks_of, listed, role_of
 
@@ -124,6 +124,31 @@ def test_one_fault_seen_by_several_reviewers_is_one_finding(draft, script):
     (finding,) = draft.review()["findings"]
     assert (finding["severity"], finding["blocking"]) == ("critical", True)
     assert draft.review()["findings"] == [finding]
+
+
+def test_a_refuted_finding_does_not_take_a_true_one_at_the_same_place_with_it(draft, script):
+    def judge(call):
+        verdicts = {"Mistaken": "refuted", "A counterexample": "confirmed"}
+        return {
+            "opinions": [
+                {"id": name, "verdict": verdicts[title]} for name, title, _ in listed(call, "To judge")
+            ]
+        }
+
+    script.plant("Add the two", FORMAL, title="Mistaken", severity="critical")
+    script.plant("Add the two", SKEPTIC, title="A counterexample")
+    script.overrides[OPINION] = judge
+    assert [finding["title"] for finding in draft.review()["findings"]] == ["A counterexample"]
+
+
+@pytest.mark.parametrize("reviewed", [True, False])
+def test_an_audit_keeps_to_the_edit_only_if_the_rest_was_audited(draft, reviewed):
+    if reviewed:
+        draft.review()
+    draft.edit("at most two.", "at most $2$.")
+    draft.review("--base", "main")
+    audits = [call.text for call in draft.calls if role_of(call) in (NOTATION, CLAIMS)]
+    assert ["report only what the edit" in audit for audit in audits] == [reviewed] * 2
 
 
 def test_the_second_opinion_merges_duplicates_that_look_different(draft, script):
