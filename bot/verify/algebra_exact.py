@@ -1,6 +1,6 @@
 """Signs and ranks that are certain. Where SymPy would guess, these raise `UndecidedError`."""
 
-from functools import cmp_to_key
+from functools import reduce
 from typing import Any
 
 import sympy
@@ -66,7 +66,8 @@ def stepwise(kind: str, numbers: list[Term]) -> Term:
     if kind == "sign":
         return sympy.Integer(signs[0])
     if kind in ("min", "max"):
-        return (min if kind == "min" else max)(numbers, key=cmp_to_key(lambda a, b: sign(a - b)))
+        wanted = -1 if kind == "min" else 1
+        return reduce(lambda best, other: other if sign(other - best) == wanted else best, numbers)
     if abs(near := sympy.re(first.evalf(100))) > 10**80:
         raise TooLargeError(f"{kind} of so large a number is out of reach")
     nearest = sympy.floor(near + sympy.S.Half)
@@ -82,7 +83,7 @@ def vanishes(term: Term) -> bool:
         lambda term: sympy.simplify(sympy.expand_func(term.rewrite(sympy.gamma))),
         lambda term: sympy.simplify(sympy.expand(term.rewrite(sympy.exp))),
     )
-    if any(reduce(term) == 0 for reduce in reductions):
+    if any(reduction(term) == 0 for reduction in reductions):
         return True
     return bool(term.is_number and term.is_algebraic and sympy.minimal_polynomial(term).is_Symbol)
 

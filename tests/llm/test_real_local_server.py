@@ -35,7 +35,7 @@ def test_a_tiny_models_junk_does_no_harm(tmp_path):
         assert "Traceback" not in done.stderr
         return done
 
-    models = ["--strong-model", MODEL, "--fast-model", MODEL, "--max-tokens", "400"]
+    models = ["--strong-model", MODEL, "--fast-model", MODEL, "--max-tokens", "150"]
     done = lemmata("review", "--yes", "--format", "json", *models)
     review = json.loads(done.stdout)
     assert done.returncode == EXIT_CODES[review["verdict"]]
