@@ -1,6 +1,7 @@
 """`lemmata check`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,9 @@ from bot.cli.outline import print_lines
 if TYPE_CHECKING:
     from bot.checks.gate import SourceReport
     from bot.checks.impact import Change
+    from bot.config import Config
     from bot.latex.paper import Block, Paper
+    from bot.source.workspace import Workspace
 
 _MOST_NAMES = 8
 
@@ -38,6 +41,8 @@ def check(
     base_tree = workspace.base(base) if base else None
     papers, base_papers = read_versions(tree, base_tree, workspace.scope, config.roots, config.exclude)
     report = check_sources(papers, tree, config, base_papers, base_tree)
+    if report.findings:
+        report = _less_dismissed(report, workspace, config)
     edits = [] if base_papers is None else changes(papers, base_papers)
     if format == "json":
         result = verdict_object(report.verdict, report.not_reviewed, report.findings)
@@ -48,6 +53,21 @@ def check(
         print_findings(report.findings, tree)
         print_lines([*(_change_lines(edits) if base else ()), *_closing_lines(report, papers)])
     raise typer.Exit(EXIT_CODES[report.verdict])
+
+
+def _less_dismissed(report: "SourceReport", workspace: "Workspace", config: "Config") -> "SourceReport":
+    from bot.checks.gate import blocks
+    from bot.records.location import open_store, records_folder
+    from bot.records.schema import Decision
+    from bot.review.decisions import decided
+
+    # Looking for the records branch takes as long as the checks, so a warning alone does not pay for it.
+    if report.verdict != "fail" and not records_folder(workspace).exists():
+        return report
+    findings, _ = decided(report.findings, open_store(workspace).every(Decision), config)
+    return replace(
+        report, findings=tuple(replace(one, blocking=blocks(one, config.fail_on)) for one in findings)
+    )
 
 
 def _change_object(change: "Change") -> dict[str, object]:
