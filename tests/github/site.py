@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import multiprocessing
 import os
 import re
 import shutil
@@ -185,16 +186,22 @@ class Site:
         job = event if isinstance(event, Job) else self.prepare(event, **variables)
         calls, requests = len(self.models.calls), len(self.github.requests)
         if installed:
-            process = self.start(job, *options)
-            job.log, job.code = process.communicate()[0], process.returncode
+            done = subprocess.run(
+                [COMMAND, "action"], env=os.environ | job.env, capture_output=True, text=True
+            )
+            job.log, job.code = done.stdout + done.stderr, done.returncode
         else:
-            job.log, job.code = _in_process(job, options)
+            job.log, job.code = in_process(job, "action", *options)
         job.calls, job.requests = self.models.calls[calls:], self.github.requests[requests:]
         return job
 
-    def start(self, job, *options):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        return subprocess.Popen([COMMAND, "action", *options], env=os.environ | job.env, **pipes)
+    def start(self, job):
+        """A process that can be signalled, forked from one that has already loaded the SDK."""
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload([__name__, "bot.github.boundary", "bot.llm.anthropic_messages"])
+        process = context.Process(target=_as_own_process, args=(job, dict(os.environ)))
+        process.start()
+        return process
 
     @property
     def status(self):
@@ -231,11 +238,17 @@ class Site:
         return git(self.bare, "show", f"lemmata/records:{path}")
 
 
-def _in_process(job, options):
+def _as_own_process(job, environment):
+    os.setsid()
+    with patch.dict(os.environ, environment, clear=True):
+        sys.exit(in_process(job, "action")[1])
+
+
+def in_process(job, *arguments):
     log = io.StringIO()
     with (
         patch.dict(os.environ, job.env),
-        patch.object(sys, "argv", ["lemmata", "action", *options]),
+        patch.object(sys, "argv", ["lemmata", *arguments]),
         contextlib.redirect_stdout(log),
         contextlib.redirect_stderr(log),
     ):

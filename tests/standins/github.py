@@ -12,6 +12,7 @@ import select
 import subprocess
 import sys
 import threading
+import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -54,6 +55,7 @@ class GitHubServer:
         self.requests = []
         self.page_size = 100
         self._errors = []
+        self._serving = set()
         self._lock = threading.Lock()
         self._closing = threading.Event()
 
@@ -71,6 +73,11 @@ class GitHubServer:
         self._http.server_close()
         if self._errors:
             raise self._errors[0]
+
+    def settle(self):
+        """Wait for the requests of a client that has died."""
+        while self._serving:
+            time.sleep(0.01)
 
     @property
     def env(self):
@@ -97,7 +104,16 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self.github = github = self.server.github
+        self.github = self.server.github
+        self.github._serving.add(self)
+        try:
+            self._answer(self.github)
+        finally:
+            self.github._serving.remove(self)
+
+    do_POST = do_PATCH = do_DELETE = do_GET
+
+    def _answer(self, github):
         url, content = urlsplit(self.path), self._content()
         query = dict(parse_qsl(url.query))
         if url.path.startswith("/api/"):
@@ -135,8 +151,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.close_connection = fault == "broken"
         self.wfile.write(reply[: len(reply) // 2] if fault == "broken" else reply)
-
-    do_POST = do_PATCH = do_DELETE = do_GET
 
     def _content(self):
         content = self.rfile.read(int(self.headers.get("Content-Length", 0)))

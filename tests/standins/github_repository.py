@@ -1,6 +1,5 @@
 """The state of the stand-in GitHub. Commits and diffs come from a real bare repository."""
 
-import itertools
 import re
 from datetime import UTC, datetime, timedelta
 
@@ -25,7 +24,6 @@ class Repository:
         self.reactions = set()  # the comment's id, who, and what
         self.resolved = set()  # by the id of the thread's first comment
         self.large = set()  # files whose patch is left out
-        self._ids = itertools.count(1001)
         self._ahead = timedelta()
 
     def now(self):
@@ -62,7 +60,7 @@ class Repository:
         )
 
     def add_comment(self, number, login, body, **place):
-        name, now = next(self._ids), self.now()
+        name, now = 1001 + len(self.comments), self.now()
         link = f"{self.home}/pull/{number}#{'discussion_r' if place else 'issuecomment-'}{name}"
         comment = {"id": name, "user": account(login), "body": body, "html_url": link}
         self.comments.append(comment | {"created_at": now, "updated_at": now} | place)
