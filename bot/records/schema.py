@@ -117,6 +117,7 @@ class Verification(Record):
     responses: tuple[Response, ...] = ()
     upheld: tuple[Finding, ...] = ()  # earlier findings that it confirmed
     assumed: tuple[str, ...] = ()  # results from elsewhere that it took on trust
+    absent: tuple[str, ...] = ()  # declared artifacts that match no file
     open_points: tuple[str, ...] = ()  # what was left undecided, or still objected to
 
 
