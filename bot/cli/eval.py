@@ -59,7 +59,9 @@ def eval(
     )
     trials = [Trial(case, config, tree, output / "records") for case in known]
     if requests := [request for trial in trials for request in trial.preview().requests]:
-        ask_to_send([cost_preview(requests), *terms(map(config.model, ("strong", "fast")), config)], yes)
+        ask_to_send(
+            [cost_preview(requests), *terms((config.model("strong"), config.model("fast")), config)], yes
+        )
     make_folder(output)
     with spending(trials[0].first, yes) as (session, _), Progress() as bar:
         tried = together(

@@ -78,7 +78,8 @@ def verify(
                 bar.update("Verifying in depth", done, total, session.spent.dollars)
 
             verified = verify_request(plan, text, "", session, progress=progress)
-        review(recording, Withheld("verifying reviews nothing else; run lemmata review"))
+        outcome = review(recording, Withheld("verifying reviews nothing else; run lemmata review")).outcome
+    verified = [each.gated(outcome.findings) for each in verified]
     # As in a review, work left undone outranks what was found.
     status = next(
         s for s in ("failed", "unresolved", "issues", "verified") if s in {v.status for v in verified}

@@ -62,7 +62,7 @@ def summary_lines(trials: Sequence[Tried], config: Config, spent: Usage) -> Iter
         rows += [(_TITLES[n], _cell(n, before.get(n)), _cell(n, measure)) for n, measure in after.items()]
         left, middle = (max(len(row[column]) for row in rows) for column in (0, 1))
         yield from ("", *(f"{title:{left}}  {first:{middle}}  {second}" for title, first, second in rows), "")
-        yield "In brackets, 95% confidence intervals. A match is by place alone: check them in findings.jsonl."
+        yield "In brackets, 95% confidence intervals. Matches go by place alone: see findings.jsonl."
     if missed := _missed(trials):
         yield one_line(f"Missed: {', '.join(missed)}.")
     if unfinished:

@@ -127,6 +127,7 @@ def _lists(found: Verification) -> list[tuple[str, list[tuple[str, ...]]]]:
         ("Still open", [(point,) for point in found.open_points]),
         ("Taken on trust", [(result,) for result in found.assumed]),
         ("Files read, not run", [(path,) for path in found.artifacts]),
+        ("Declared as artifacts, but not found", [(pattern,) for pattern in found.absent]),
     ]
 
 

@@ -8,6 +8,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from bot.source.folder import FolderTree
+
 _SECONDS = 300
 # LuaLaTeX is left out: its documents run Lua even without shell escape.
 _ENGINES = ("-pdf", "-pdfxe")
@@ -50,7 +52,11 @@ class Builder:
 
 def _compiled(root: Path, engine: str) -> str:
     """The first error, or nothing."""
+    tex_files = [file for file in FolderTree(root.parent).files() if file.lower().endswith(".tex")]
     with tempfile.TemporaryDirectory(prefix="lemmata-") as output:
+        # \include writes an .aux file under its chapter's path, and TeX makes no folders.
+        for file in tex_files:
+            Path(output, file).parent.mkdir(parents=True, exist_ok=True)
         kept = {name: value for name, value in os.environ.items() if _KEPT_VARIABLES.fullmatch(name)}
         settings = {"MISSFONT_LOG": f"{output}/missfont.log", "openout_any": "p", "max_print_line": "500"}
         options = "-norc", engine, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error"

@@ -10,6 +10,7 @@ from bot.review.anchor import stands_once
 from bot.review.corpus import Corpus, Passage
 from bot.review.duplicates import gravest, same_fault
 from bot.review.page import paragraphs
+from bot.review.replies import Draft
 from bot.review.roles import DEEP
 from bot.verify.question import Question
 from bot.verify.replies import Report
@@ -72,6 +73,22 @@ class Conclusion:
             elif not any(same_fault(finding, other, corpus, one_reply=True) for other in new):
                 new.append(finding)
         return tuple(new), tuple(upheld.values())
+
+    def doubt(self, seed: str) -> tuple[Finding, ...]:
+        """An unresolved ending as a question for the authors, unless a finding is still open there."""
+        question, closed = self.question, {finding.id for finding in self._ruled("refuted")}
+        if self.status() != "unresolved" or any(finding.id not in closed for finding in question.earlier):
+            return ()
+        undecided = (f"{r.concern} {r.answer}" for r in self.responses() if r.outcome != "verified")
+        draft = Draft(
+            quote="",
+            analysis=paragraphs(*(self.open_points() or undecided)),
+            title=f"Deep verification could not settle {question.name}",
+            type="gap",
+            severity="minor",
+            confidence=0.5,
+        )
+        return (replace(question.page.finding(draft, DEEP, seed, question.target)[0], opinion="unsettled"),)
 
     def open_points(self) -> tuple[str, ...]:
         unsettled = (f"{finding.id}: {finding.note}" for finding in self._ruled("unsettled"))

@@ -1,7 +1,7 @@
 """Deep verification, from a request to its records."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.errors import InputError
@@ -37,6 +37,17 @@ class Verified:
     @property
     def status(self) -> Literal["verified", "issues", "unresolved", "failed"]:
         return self.verification.status if self.verification else "failed"
+
+    def gated(self, findings: Sequence[Finding]) -> "Verified":
+        """For display: its findings block as they do among `findings`, which only an outcome decides."""
+        if (found := self.verification) is None:
+            return self
+        blocking = {finding.id for finding in findings if finding.blocking}
+        marked = {
+            field: tuple(replace(finding, blocking=finding.id in blocking) for finding in own)
+            for field, own in (("findings", found.findings), ("upheld", found.upheld))
+        }
+        return replace(self, verification=found.model_copy(update=marked))
 
 
 def verify_request(
@@ -121,6 +132,9 @@ def verify_target(
         keep()
         raise
     new, upheld = conclusion.findings(list(desk.passages), previous or "", plan.corpus)
+    if not request and target in plan.version.attention.deep:
+        # Nobody is sent a reply about a result marked deep, so a doubt must reach the review itself.
+        new = new or conclusion.doubt(previous or "")
     verification = Verification(
         target=question.name,
         bases=question.bases,
@@ -145,6 +159,7 @@ def verify_target(
         responses=conclusion.responses(),
         upheld=upheld,
         assumed=tuple(conclusion.report.assumed),
+        absent=desk.absent,
         open_points=conclusion.open_points(),
     )
     text = transcript(verification, target[0].paper.macros).encode(errors="replace")

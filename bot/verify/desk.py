@@ -33,7 +33,9 @@ class Read(BaseModel):
 class Desk:
     def __init__(self, plan: Plan, paper: Paper, room: int, turns: Sequence[Turn] = ()) -> None:
         self._plan, self._paper, self._size = plan, paper, min(_PAGE_CHARACTERS, room // 8)
-        self._declared = _declared(plan)
+        matches = {pattern: _matching(pattern, plan) for pattern in plan.job.config.artifacts}
+        self._declared = sorted({path for paths in matches.values() for path in paths})
+        self.absent = tuple(pattern for pattern, paths in matches.items() if not paths)
         self.turns = list(turns)
         self.in_full: dict[int, str] = {}  # by turn, what was read: the records keep only its hash
         self.passages: dict[Passage, None] = {}
@@ -152,19 +154,15 @@ class Desk:
         self.passages |= {self._plan.corpus.by_id[self._paper.root, name]: None for name in blocks}
 
 
-def _declared(plan: Plan) -> list[str]:
+def _matching(declared: str, plan: Plan) -> list[str]:
     """A wide pattern takes in no hidden file, such as .env, and none of the paper's, with its comments."""
-    patterns = [
-        p.strip().replace("\\", "/").removeprefix("./").rstrip("/").lower() for p in plan.job.config.artifacts
-    ]
+    pattern = declared.strip().replace("\\", "/").removeprefix("./").rstrip("/").lower()
+    shapes = (pattern, f"{pattern}/*", pattern.replace("**/", ""))
     own = {file for paper in plan.corpus.papers for file in paper.files}
     own |= {unread.path for paper in plan.corpus.papers for unread in paper.unread}
 
-    def matches(path: str, pattern: str) -> bool:
-        if path.lower() == pattern:
-            return True
+    def matches(path: str) -> bool:
         hidden = f"/{path}".count("/.") > f"/{pattern}".count("/.")
-        shapes = (pattern, f"{pattern}/*", pattern.replace("**/", ""))
         return path not in own and not hidden and any(fnmatch(path.lower(), shape) for shape in shapes)
 
-    return [path for path in plan.job.tree.files() if any(matches(path, pattern) for pattern in patterns)]
+    return [path for path in plan.job.tree.files() if path.lower() == pattern or matches(path)]

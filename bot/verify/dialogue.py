@@ -1,12 +1,13 @@
 """A verifier and a challenger take turns until the work is convincing."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Generic
 
 from bot.config import Config
 from bot.llm.protocol import CallError, Models, Settings, Shape, Tool, Usage
 from bot.records.schema import Turn, Unfinished
-from bot.review.page import paragraphs, tidy
+from bot.review.page import paragraphs
 from bot.review.roles import DEEP, instructions, prompt, room_for, settings_for
 from bot.verify.desk import Desk
 from bot.verify.question import Question
@@ -14,6 +15,8 @@ from bot.verify.replies import Challenge, Report
 
 MOST_TURNS = 15
 CHALLENGER = "Challenger"
+# Nobody's words may pass for the heading of another's.
+_HEADING = re.compile(r"<(?=<\s*(?:author|verifier|challenger|tool|rules|B\d))", re.IGNORECASE)
 
 
 def speakers(config: Config) -> dict[str, Settings]:
@@ -126,8 +129,7 @@ class Dialogue:
             turn = self._desk.turns[index]
             if turn.speaker in ("author", "tool") or not replaced:
                 when = ", in an earlier conversation, perhaps on older text" if index < self._start else ""
-                # Nobody's words may pass for the heading of another's.
-                text = tidy(self._desk.in_full.get(index, turn.text)).replace("<<", "< <")
+                text = _HEADING.sub("< ", self._desk.in_full.get(index, turn.text))
                 told.append(f"<<{turn.speaker.capitalize()}{when}>>\n{text}")
             replaced = turn.speaker == "verifier" or (replaced and turn.speaker != "author")
         opening = () if heard else (self._question.material, self._desk.catalogue())

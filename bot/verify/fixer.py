@@ -67,7 +67,7 @@ class Fixer:
         self.attempted: list[Attempted] = []
 
     def run(self, only: Sequence[str] = ()) -> Result:
-        """The review of the text as it is left."""
+        """The review of the text as it is left, with the cost of the whole loop."""
         result = self._review(self._replan())
         for _ in range(MOST_ROUNDS):
             start = len(self.attempted)
@@ -75,9 +75,9 @@ class Fixer:
                 self._author.tell(f"{finding.id} {finding.file}:{finding.line}: {finding.title}")
                 self.attempted.append(self._mended(finding, asked=bool(only)))
             if all(each.ending != "edited" for each in self.attempted[start:]):
-                return result
+                break
             result = self._review(self._replan())
-        return result
+        return replace(result, outcome=result.outcome.model_copy(update={"usage": self._models.spent}))
 
     def _due(self, result: Result, only: Sequence[str]) -> list[Finding]:
         given_up = {each.finding.id for each in self.attempted if each.ending != "edited"}

@@ -80,6 +80,8 @@ def spliced(data: bytes, line: int, end_line: int, old: str, new: str) -> bytes:
     ending = match[0] if (match := _LINE_END.search(source + data[:4096].decode("latin-1"))) else "\n"
     comments = [m[1] + ending for m in _ESCAPE_OR_COMMENT.finditer(source, start, end) if m[1]]
     written = _LINE_END.sub(ending, new[now[head].start() : now[-1 - tail].end()])
+    # A command's name must not run into a letter beside it.
+    written = " " * _run_together(live[:start], written) + written + " " * _run_together(written, live[end:])
     try:
         middle = written.encode("utf-8" if _is_utf8(data) else "latin-1")
     except UnicodeEncodeError as error:
@@ -88,6 +90,10 @@ def spliced(data: bytes, line: int, end_line: int, old: str, new: str) -> bytes:
         part.encode(errors="surrogateescape") for part in (source[:start] + "".join(comments), source[end:])
     )
     return b"".join([*rows[: line - 1], before, middle, after, *rows[end_line:]])
+
+
+def _run_together(left: str, right: str) -> bool:
+    return bool(re.search(r"\\[a-zA-Z]+\Z", left[-100:]) and re.match("[a-zA-Z]", right))
 
 
 def _refuse_unsound(old: str, new: str) -> None:

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,8 +51,9 @@ class Worktree:
             )
             self._mixed |= set() if known else {file}
             self._original.setdefault(file, expected[path])
-            _write(file, contents[path])
-            self._written[file] = contents[path]
+        written = {file: contents[path] for file, path in files.items()}
+        _write(written)
+        self._written |= written
         return True
 
     def obstacle(self) -> str:
@@ -90,13 +92,17 @@ def _held(file: Path) -> bytes | None:
     return file.read_bytes() if file.is_file() else None
 
 
-def _write(file: Path, data: bytes) -> None:
-    """By renaming, so that a full disk or a crash cannot leave half a file."""
+def _write(contents: Mapping[Path, bytes]) -> None:
+    """All are drafted before any is renamed, so that a full disk cannot leave half an edit."""
+    drafts = {}
     try:
-        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".lemmata-") as folder:
-            draft = Path(folder, "draft")
-            draft.write_bytes(data)
-            shutil.copymode(file, draft)
-            draft.replace(file)
+        with ExitStack() as folders:
+            for file, data in contents.items():
+                folder = folders.enter_context(tempfile.TemporaryDirectory(dir=file.parent, prefix="."))
+                drafts[file] = Path(folder, "draft")
+                drafts[file].write_bytes(data)
+                shutil.copymode(file, drafts[file])
+            for file, draft in drafts.items():
+                draft.replace(file)
     except OSError as error:
         raise InputError(f"{file}: cannot be written ({error.strerror})") from error
