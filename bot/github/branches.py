@@ -69,7 +69,7 @@ def _earlier(work: Work, line: str, commit: str) -> Run | None:
 def _review(work: Work, job: Job) -> None:
     plan = Plan(job, work.store)
     result = review(plan, work.models(plan), work)
-    work.save(result)
+    work.keep(result)
     outcome, link = result.run.manifest.outcome, work.report_link(result)
     told: dict[str, str] = {}
     notes = []

@@ -6,7 +6,7 @@ from functools import cached_property
 from urllib.parse import quote
 
 from bot.github.anchors import Anchor
-from bot.github.payloads import ChangedFile, Comment, Pull, Status
+from bot.github.payloads import ChangedFile, Comment, Pull
 from bot.github.runner import Runner
 from bot.github.transport import GitHubError, RefusedError, Transport
 
@@ -74,11 +74,6 @@ class Client:
             files = self.transport.pages(f"{self._url}/pulls/{number}/files")
             return [ChangedFile.model_validate(file) for file in files]
         return []
-
-    def status(self, commit: str, context: str) -> str | None:
-        """The state of the newest status of that name."""
-        listed = map(Status.model_validate, self.transport.pages(f"{self._url}/commits/{commit}/statuses"))
-        return next((status.state for status in listed if status.context.lower() == context), None)
 
     def set_status(self, commit: str, context: str, state: str, description: str, link: str) -> None:
         body = {"state": state, "context": context, "description": description, "target_url": link}

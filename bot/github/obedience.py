@@ -86,7 +86,8 @@ class Obedience:
         work, plan = self.work, self.plan
         models = work.models(plan)
         work.record_text()
-        verified = verify_request(plan, command.text.strip(), order.request(command), models, order.finding)
+        text = redact(command.text.strip())
+        verified = verify_request(plan, text, order.request(command), models, order.finding)
         order.unfinished |= any(each.failure for each in verified)
         self.may_read = order.obeyed = True
         order.subjects.update([order.finding] if order.finding else command.split_ids()[0])

@@ -20,6 +20,9 @@ class Order:
     obeyed: bool = False  # something was done, so the answer ends with the status
     unfinished: bool = False  # running its job again goes on with it, and rewrites the answer
 
+    def has(self, *verbs: str) -> bool:
+        return any(command.verb in verbs for command in self.commands)
+
     def request(self, command: Command) -> str:
         """Its name in the records."""
         return f"{self.comment.name}/{self.commands.index(command)}"

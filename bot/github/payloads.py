@@ -82,12 +82,6 @@ class ChangedFile(Payload):
     patch: str | None = None  # None for a large file
 
 
-class Status(Payload):
-    context: str
-    state: str
-    creator: Account = User()
-
-
 class Issue(Payload):
     number: int
     pull_request: dict[str, Any] | None = None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.config import FILE_NAME, load_config
 from bot.errors import InputError
 from bot.github.discussion import Discussion, Marker
-from bot.github.gate import CONTEXT, standing_of
+from bot.github.gate import standing_of
 from bot.github.obedience import ACTS, READINGS, Obedience, help_text, objection_to_reading
 from bot.github.orders import Order, send_answer, unanswered
 from bot.github.payloads import Comment, Pull
@@ -23,7 +23,6 @@ from bot.review.job import Job, Result, Withheld
 from bot.review.plan import Plan
 from bot.review.roles import load_panel
 from bot.review.run import review
-from bot.source.tree import Tree
 
 _DEPENDABOT = "dependabot[bot]"
 
@@ -45,25 +44,20 @@ class PullRun:
     def on_comment(self, comment: Comment) -> None:
         discussion = Discussion(self.work.client, self.pull.number)
         orders = unanswered(discussion, comment)
-        is_open = self.pull.state == "open"
-        pushed = is_open and not self._outsider and self._lost_its_run(discussion)
-        if pushed or (is_open and any(each.verb in ACTS for order in orders for each in order.commands)):
-            if self.work.gate.begin(self.head):
-                self._update(discussion, orders, pushed=pushed)
-            else:
-                self._read_only()
-            return
-        log(f"Commands to answer: {len(orders)}.")
+        if self.pull.state != "open" or not any(order.has(*ACTS) for order in orders):
+            self._only_answer(discussion, orders)
+        elif self.work.gate.begin(self.head):
+            self._update(discussion, orders, pushed=False)
+        else:
+            self._read_only()
+
+    def _only_answer(self, discussion: Discussion, orders: Sequence[Order]) -> None:
+        log(f"Comments to answer: {len(orders)}.")
         for order in orders:
             self.work.client.acknowledge(order.comment)
             closed = "Nothing was done: this pull request is closed."
             order.answer += dict.fromkeys(closed if c.verb in ACTS else help_text(c) for c in order.commands)
             send_answer(discussion, order)
-
-    def _lost_its_run(self, discussion: Discussion) -> bool:
-        """This comment's run may have displaced a push's from the queue, and left the head no status."""
-        stale = discussion.summary and discussion.summary[0].facts.get("commit") != self.head
-        return bool(stale) and self.work.client.status(self.head, CONTEXT) is None
 
     @property
     def _withheld(self) -> Withheld:
@@ -102,7 +96,7 @@ class PullRun:
         obedience.carry_out(orders)
         may_read = obedience.may_read or (pushed and not self._outsider and not self._resting)
         result = review(plan, work.models(plan) if may_read else self._withheld, work)
-        work.save(result)
+        work.keep(result)
         self._publish(discussion, orders, job, result)
 
     def _publish(self, discussion: Discussion, orders: Sequence[Order], job: Job, result: Result) -> None:
@@ -121,10 +115,8 @@ class PullRun:
         silent = standing.state == "success" and not (outcome.touches_paper or current(outcome.findings))
         if not is_head:
             add_job_summary("A newer commit arrived during this run, so the comments were left to its run.")
-        elif discussion.summary or job.everything or orders or not silent:
-            marker = Marker(
-                "summary", self.pull.line, {"commit": self.head, "report": result.run.report_hash}
-            )
+        elif discussion.summary or orders or not silent:
+            marker = Marker("summary", self.pull.line, {"report": result.run.report_hash})
             details = discussion.put(marker, text, link).html_url
         work.gate.show(standing, details)
         # Answers come last: a command that has one is never looked at again.
@@ -132,14 +124,12 @@ class PullRun:
             if order.obeyed:
                 told_now = inline(standing.description, {})
                 order.answer.append(f"At {code(self.head[:7])}: {told_now} [Details]({details or link})")
-                order.unfinished |= outcome.verdict == "incomplete" and any(
-                    c.verb in READINGS for c in order.commands
-                )
+                order.unfinished |= outcome.verdict == "incomplete" and order.has(*READINGS)
             send_answer(discussion, order, outcome, link)
         work.conclude(result, standing, text, link)
 
     def _objections(self, job: Job, result: Result) -> Iterator[str]:
-        if job.base and _policy_files(job.tree) != _policy_files(job.base):
+        if _changes_policy(job):
             # Once merged, it would fail every pull request, including the one that mends it.
             try:
                 load_panel(load_config(job.tree), job.tree)
@@ -152,15 +142,14 @@ class PullRun:
         store = self.work.store
         if people := sorted({each.person for each in approvals(store, result.run.report_hash).values()}):
             yield f"Signed off by {', '.join(map(code, people))}."
-        if job.base and _policy_files(job.tree) != _policy_files(job.base):
+        if _changes_policy(job):
             yield "This pull request changes Lemmata's configuration. That applies only once it is merged."
         bills = {run.report_hash: run.manifest.outcome.usage.dollars for run in runs(store, self.pull.line)}
         if (total := sum(bills.values())) > result.run.manifest.outcome.usage.dollars:
             yield f"All runs on this pull request so far: {money(total)}."
 
 
-def _policy_files(tree: Tree) -> dict[str, bytes | None]:
-    paths = (
-        path for path in tree.files() if path.lower() == FILE_NAME or path.lower().startswith(".lemmata/")
-    )
-    return {path: tree.read(path) for path in paths}
+def _changes_policy(job: Job) -> bool:
+    paths = {*job.tree.files(), *(job.base.files() if job.base else ())}
+    ours = (path for path in paths if path.lower() == FILE_NAME or path.lower().startswith(".lemmata/"))
+    return any(job.base and job.base.read(path) != job.tree.read(path) for path in ours)

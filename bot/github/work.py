@@ -1,6 +1,7 @@
 """What one run of the Action works with, and how it keeps what it has paid for."""
 
 import time
+from collections.abc import Sequence
 from functools import cached_property
 
 from bot.config import load_config
@@ -9,6 +10,7 @@ from bot.github.checkout import Checkout
 from bot.github.client import Client
 from bot.github.gate import Gate, Standing
 from bot.github.runner import Runner, add_job_summary, log, set_outputs
+from bot.latex.paper import Paper
 from bot.llm.providers import number
 from bot.llm.session import Session
 from bot.records.branch import RecordsError, fetch_records, push_records
@@ -20,6 +22,7 @@ from bot.review.job import Job, Observer, Preview, Result
 from bot.review.plan import Plan
 from bot.source.git import merge_base
 
+_OUTAGE_WAITS = (3, 12)
 NO_STATUS = "the token may not set a commit status, so nothing was read; give the job `statuses: write`"
 
 
@@ -27,6 +30,7 @@ class Work(Observer):
     def __init__(self, runner: Runner, client: Client, gate: Gate, checkout: Checkout) -> None:
         self.runner, self.client, self.gate, self.checkout = runner, client, gate, checkout
         self.session: Session | None = None
+        self._papers: Sequence[Paper] = ()
         self._save_every = number("LEMMATA_SAVE_SECONDS", 60)
         self._saved_at = time.monotonic()
 
@@ -74,22 +78,35 @@ class Work(Observer):
             log(f"{stage}: {done} of {total}.")
             self.try_saving()
 
-    def save(self, result: Result | None = None) -> None:
+    def save(self) -> None:
         try:
             push_records(self.checkout.repo, self.store)
         except RecordsError as error:
-            if result:
-                # Nothing is posted that the records lack, but what was paid for can still be read here.
-                add_job_summary((self.store.read(result.run.manifest.report) or b"").decode())
             raise RecordsError(f"{error}; the job needs `contents: write`, and no rule may bar it") from None
         finally:
             self._saved_at = time.monotonic()
 
-    def try_saving(self) -> None:
+    def try_saving(self) -> bool:
         try:
             self.save()
         except RecordsError as error:
             log(str(error))
+            return False
+        return True
+
+    def keep(self, result: Result) -> None:
+        """A hosted runner's disk goes with its job, so a short outage is waited out."""
+        for wait in _OUTAGE_WAITS:
+            if wait <= self.client.transport.patience:
+                if self.try_saving():
+                    return
+                time.sleep(wait)
+        try:
+            self.save()
+        except RecordsError:
+            # Nothing is posted that the records lack, but what was paid for can still be read here.
+            add_job_summary((self.store.read(result.run.manifest.report) or b"").decode())
+            raise
 
     def skip(self, why: str) -> None:
         """There is nothing to do, and the commit keeps whatever status it has."""

@@ -95,10 +95,10 @@ def test_a_command_whose_run_was_displaced_is_answered_by_the_next_run(flawed):
     assert flawed.state == "success" and "Dismissed" in flawed.answer
 
 
-def test_a_push_whose_run_was_displaced_by_a_comment_is_still_reviewed(flawed):
-    flawed.push(flawed.edit(FLAW, "Sum the bounds."))
-    flawed.run(flawed.comment("/lemmata help"))
-    assert flawed.state == "success"
+def test_a_dismissal_never_passes_a_head_that_is_still_unread(flawed):
+    flawed.push(flawed.edit("This is the triangle", "Use the triangle"))
+    job = flawed.run(flawed.comment(f"/lemmata dismiss {flawed.finding_id} it is fine"))
+    assert (job.calls, flawed.state) == ([], "error") and "/lemmata review" in flawed.answer
 
 
 def test_review_goes_on_after_a_failure_and_review_all_reads_the_rest(site, script):

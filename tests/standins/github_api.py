@@ -75,8 +75,6 @@ class Api:
                 return 200, repository.comments_on(number, on_diff=kind == "pulls")
             case ["commits", commit, "pulls"]:
                 return 200, [pull for pull in pulls.values() if pull["merge_commit_sha"] == commit]
-            case ["commits", commit, "statuses"]:
-                return 200, [status for at, status in reversed(repository.statuses) if at == commit]
         raise KeyError
 
     def _write(self, request, parts):
