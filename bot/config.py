@@ -80,10 +80,13 @@ class Config(_Table):
 
 def load_config(tree: Tree) -> Config:
     name = next((path for path in tree.files() if path.lower() == FILE_NAME), FILE_NAME)
+    # Text copied from a web page or a PDF brings non-breaking spaces.
+    text = decode(tree.read(name) or b"").replace("\u00a0", " ")
     try:
-        return _validated(tomllib.loads(decode(tree.read(name) or b"")), name)
+        return _validated(tomllib.loads(text), name)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{name}: not valid TOML: {error}") from error
+        advice = "; use straight quotes, not curly ones" if re.search("[“”‘’]", text) else ""
+        raise InputError(f"{name}: not valid TOML: {error}{advice}") from error
 
 
 def _validated(values: Mapping[str, object], origin: str) -> Config:

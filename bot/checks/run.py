@@ -1,6 +1,7 @@
 """Running the checks on the papers as they stand."""
 
 import difflib
+import re
 from collections.abc import Sequence
 from itertools import count, filterfalse
 from typing import NamedTuple
@@ -32,6 +33,7 @@ CHECKS: dict[str, Check] = {
 }
 CHECK_IDS = (*CHECKS, VANISHED_PAPER, EXCLUDED_RESULT)
 _QUOTE_REACH = 200  # characters on either side, for authors who write a paragraph to a line
+_COMMAND = re.compile(r"\\[a-zA-Z]+\*?(?:\[[^\]]*\])*(?:\{[^{}]*\})+")
 
 
 class _Found(NamedTuple):
@@ -104,6 +106,7 @@ def _finding(paper: Paper, check: str, fault: Fault, index: int, in_base: bool) 
     file, line = block.position(fault.offset)
     before = block.text[max(0, fault.offset - _QUOTE_REACH) : fault.offset].rpartition("\n")[2]
     after = block.text[fault.offset : fault.offset + _QUOTE_REACH].partition("\n")[0]
+    command = _COMMAND.match(after)
     return Finding(
         id=finding_id(check, fault.about, str(index)),
         reviewer=SOURCE_CHECK,
@@ -113,7 +116,7 @@ def _finding(paper: Paper, check: str, fault: Fault, index: int, in_base: bool) 
         file=file,
         line=line,
         end_line=line,
-        quote=(before + after).strip(),
+        quote=command[0] if command else (before + after).strip(),
         analysis=fault.analysis,
         suggested_fix=fault.fix,
         confidence=1.0 if fault.certain else 0.7,

@@ -15,8 +15,9 @@ def audit(
     from bot.cli.local import latest_run
     from bot.records.audit import audit_records, changed_artifacts
     from bot.records.location import open_store
+    from bot.render.console import print_lines
     from bot.render.json import print_json
-    from bot.render.plain import one_line, printable
+    from bot.render.plain import one_line
     from bot.render.wording import count
     from bot.review.coverage import coverage
     from bot.source.workspace import open_workspace
@@ -42,5 +43,5 @@ def audit(
             lines.append(f"All the text of {commit} is covered by current reviews.")
         result = "the audit failed" if failed else "all intact" if audited.files else "nothing to audit"
         lines.append(f"{count(audited.files, 'file')} and {count(audited.runs, 'run')}: {result}.")
-        typer.echo("\n".join(printable(one_line(line)) for line in lines))
+        print_lines(map(one_line, lines))
     raise typer.Exit(int(failed))

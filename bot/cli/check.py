@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from bot.cli import options
-from bot.cli.outline import print_lines
+from bot.render.console import print_lines
 
 if TYPE_CHECKING:
     from bot.checks.gate import SourceReport

@@ -1,14 +1,11 @@
 """`lemmata outline`."""
 
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import typer
-
 from bot.cli import options
-from bot.render.plain import printable
+from bot.render.console import print_lines
 
 if TYPE_CHECKING:
     from bot.latex.paper import Paper
@@ -43,11 +40,6 @@ def outline(path: options.PathArgument = Path(), format: options.Format = "text"
         print_json({"papers": [_paper_object(paper) for paper in papers]})
     else:
         print_lines([line for paper in papers for line in (*_lines(paper), "")][:-1])
-
-
-def print_lines(lines: Iterable[str]) -> None:
-    text = printable("\n".join(lines))
-    typer.echo(text.encode(sys.stdout.encoding, "backslashreplace"))
 
 
 def _paper_object(paper: "Paper") -> dict[str, object]:

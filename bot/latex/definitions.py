@@ -200,6 +200,7 @@ _SYMBOL_DEFINERS = {
     "DeclarePairedDelimiterX": 3,
     "DeclareMathSymbol": 3,
     "DeclareMathAlphabet": 4,
+    **dict.fromkeys(("newclass", "newlang", "newfunc", "renewclass", "renewlang", "renewfunc"), 1),
 }
 _VERBS = ("New", "Renew", "Provide", "Declare")
 DEFINERS: dict[str, Handler] = {

@@ -89,8 +89,14 @@ def _include(scan: Scanner, frame: Frame, name: str, path: str | None, folders: 
 
 def _note_unread(scan: Scanner, frame: Frame, name: str, path: str | None, folder: str) -> None:
     """`path` is the file if there is one: it is excluded, or a link that leads out."""
-    if path and is_excluded(path, scan.files.library.exclude):
-        scan.declared.unread.append(Unread(path, "excluded", *frame.file.place))
+    # A generated file is in no commit, and excluding it is how an author says so.
+    meant = [
+        posixpath.normpath(posixpath.join(at, name + end)) for at in (folder, "") for end in ("", ".tex")
+    ]
+    if excluded := next(
+        (one for one in ([path] if path else meant) if is_excluded(one, scan.files.library.exclude)), None
+    ):
+        scan.declared.unread.append(Unread(excluded, "excluded", *frame.file.place))
     else:
         outside = path or leaves_tree(name if name[:1] != "." else posixpath.normpath(f"./{folder}/{name}"))
         scan.declared.unread.append(Unread(name, "outside" if outside else "missing", *frame.file.place))

@@ -83,7 +83,7 @@ class Unread:
 
     def __str__(self) -> str:
         reasons = {
-            "missing": "was not found",
+            "missing": "was not found; if it is generated, list it under exclude in lemmata.toml",
             "outside": "lies outside the repository",
             "excluded": "is excluded by lemmata.toml",
         }

@@ -15,6 +15,8 @@ from bot.llm.providers import LOCAL, Provider, number, provider_of
 _ALLOWANCE = 2_000
 # How many observed replies the first guess at their length is worth.
 _GUESS_WEIGHT = 2
+# Until replies come in, each call reserves this many times the guess: waiting beats a surprise bill.
+_CAUTION = 3
 _STOPPED = "the run was stopped"
 
 
@@ -129,7 +131,8 @@ class Admission:
 
     def _expected_output(self, settings: Settings) -> float:
         replies, total = self._outputs[settings]
-        guess = (total + _GUESS_WEIGHT * usual_output(settings)) / (replies + _GUESS_WEIGHT)
+        first = min(_CAUTION * usual_output(settings), settings.max_tokens)
+        guess = (total + _GUESS_WEIGHT * first) / (replies + _GUESS_WEIGHT)
         # Short replies come back first, so the guess gives way slowly downwards, and at once upwards.
         return max(guess, total / replies) if replies else guess
 

@@ -185,7 +185,7 @@ class Session:
                     since = max(since, self._admission.answered_at(model))
                 breaks += error.kind == "broken"
                 wait = max(error.wait, backoff * random.uniform(0.5, 1))
-                backoff = min(2 * backoff, _LONGEST_BACKOFF)
+                backoff = min(2 * backoff, _LONGEST_BACKOFF, max(_FIRST_BACKOFF, self._patience / 4))
                 hopeless = error.kind not in ("busy", "broken") or breaks == _MOST_BREAKS
                 if hopeless or now + wait > since + self._patience:
                     raise CallError(f"{provider_of(model).name} {error}") from None

@@ -97,6 +97,8 @@ def _parse(definition: str) -> _Macro | None:
         return _Macro((), tuple(tokens.argument()))
     if command == r"\DeclareMathOperator":
         return _Macro((), (r"\operatorname", *"*" * starred, "{", *tokens.argument(), "}"))
+    if re.fullmatch(r"\\(?:re)?new(?:class|lang|func)", command):  # of the complexity package
+        return _Macro((), (r"\ensuremath", "{", r"\mathsf", "{", *tokens.argument(), "}", "}"))
     if command == r"\DeclarePairedDelimiter":
         body = (r"\left", *tokens.argument(), "{", "#3", "}", r"\right", *tokens.argument())
         return _Macro((("s", ""), ("o", ""), ("m", "")), body)

@@ -1,12 +1,8 @@
-"""Findings as a compiler shows them. Plain escape codes: `lemmata check` cannot wait for Rich."""
+"""Findings as a compiler shows them."""
 
 from __future__ import annotations
 
-import os
 import re
-import shutil
-import sys
-import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -14,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from bot.finding import Finding
 from bot.render import wording
+from bot.render.console import paint, show, width, wrapped
 from bot.render.plain import one_line, printable, visible
 from bot.source.text import decode
 from bot.source.tree import Tree
@@ -21,35 +18,7 @@ from bot.source.tree import Tree
 if TYPE_CHECKING:
     from bot.records.schema import Outcome
 
-_STYLES = {
-    **{"error": "1;31", "warning": "1;33", "question": "1;36", "bold": "1", "faint": "2", "margin": "34"},
-    **{"fail": "1;31", "incomplete": "1;33", "pass": "1;32"},
-}
 _MOST_LINES = 6
-
-
-def _paint(style: str, text: str) -> str:
-    coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    text = printable(text)
-    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if coloured else text
-
-
-def _width() -> int:
-    return max(40, min(shutil.get_terminal_size().columns, 110)) if sys.stdout.isatty() else 110
-
-
-def _show(lines: Sequence[str]) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
-
-
-def _wrapped(text: str, indent: str = "", hanging: str = "") -> Iterator[str]:
-    for paragraph in filter(str.strip, visible(text).split("\n")):
-        lines = textwrap.wrap(
-            paragraph, _width(), initial_indent=indent, subsequent_indent=hanging, break_on_hyphens=False
-        )
-        yield from map(printable, lines)
-        indent = hanging
 
 
 def _cells(text: str) -> int:
@@ -69,35 +38,35 @@ def _excerpt(finding: Finding, source: Sequence[str], gutter: int) -> Iterator[s
     lines = source[max(finding.line - 1, 0) : max(finding.line, finding.end_line)]
     lines = [visible(line).replace("\t", "  ") for line in lines]
     start, end = _quoted(finding.quote, "\n".join(lines))
-    room = _width() - gutter - 5
+    room = width() - gutter - 5
     for index, line in enumerate(lines):
         first, last = max(start, len(line) - len(line.lstrip())), min(end, len(line.rstrip()))
         start, end = start - len(line) - 1, end - len(line) - 1
         if index == _MOST_LINES:
-            yield _paint("margin", f"{'...':>{gutter}} |")
+            yield paint("margin", f"{'...':>{gutter}} |")
             return
         # Authors often type a whole paragraph on one line: show the part around the quote.
         left = max(0, min(first - room // 4, len(line) - room)) if last > room else 0
         lead = "..." if left else ""
         shown = lead + line[left : left + room] + ("..." if len(line) > left + room else "")
-        yield f"{_paint('margin', f'{finding.line + index:>{gutter}} |')} {printable(shown)}".rstrip()
+        yield f"{paint('margin', f'{finding.line + index:>{gutter}} |')} {printable(shown)}".rstrip()
         if first < last:
             offset = _cells(printable(lead + line[left:first]))
-            carets = _paint(wording.level(finding), "^" * _cells(line[first : min(last, left + room)]))
-            yield f"{_paint('margin', ' ' * gutter + ' |')} {' ' * offset}{carets}"
+            carets = paint(wording.level(finding), "^" * _cells(line[first : min(last, left + room)]))
+            yield f"{paint('margin', ' ' * gutter + ' |')} {' ' * offset}{carets}"
 
 
 def _diagnostic(finding: Finding, source: Sequence[str]) -> Iterator[str]:
     level, gutter = wording.level(finding), max(3, len(str(finding.end_line)))
     margin = " " * gutter
-    yield _paint(level, f"{level}[{finding.id}]") + _paint("bold", f": {one_line(finding.title)}")
+    yield paint(level, f"{level}[{finding.id}]") + paint("bold", f": {one_line(finding.title)}")
     subject = finding.subject and f" ({finding.subject})"
     place = printable(one_line(f"{finding.file}:{finding.line}{subject}"))
-    yield f"{margin}{_paint('margin', '-->')} {place}"
+    yield f"{margin}{paint('margin', '-->')} {place}"
     yield from _excerpt(finding, source, gutter)
     for text in (finding.analysis, finding.suggested_fix and f"fix: {finding.suggested_fix}"):
-        yield from _wrapped(text, f"{margin} = ", f"{margin}   ")
-    yield _paint("faint", f"{margin} = {', '.join([finding.type, *wording.standing(finding)])}")
+        yield from wrapped(text, f"{margin} = ", f"{margin}   ")
+    yield paint("faint", f"{margin} = {', '.join([finding.type, *wording.standing(finding)])}")
     yield ""
 
 
@@ -110,19 +79,19 @@ def print_findings(findings: Sequence[Finding], tree: Tree) -> None:
         return [] if data is None else decode(data).split("\n")
 
     for finding in wording.current(findings):
-        _show([*_diagnostic(finding, source(finding.file))])
+        show([*_diagnostic(finding, source(finding.file))])
     for heading, listed in wording.set_aside(findings):
         rows = (one_line(f"{f.id} {f.file}:{f.line} {f.title}") for f in listed)
-        _show([_paint("bold", heading), *(f"  {printable(row)}" for row in rows), ""])
+        show([paint("bold", heading), *(f"  {printable(row)}" for row in rows), ""])
 
 
 def print_outcome(outcome: Outcome, tree: Tree) -> None:
     print_findings(outcome.findings, tree)
     for heading, text in (("Summary", outcome.summary), ("Assessment", outcome.assessment)):
         if text:
-            _show([_paint("bold", heading), *_wrapped(text, "  ", "  "), ""])
+            show([paint("bold", heading), *wrapped(text, "  ", "  "), ""])
     if outcome.not_reviewed:
-        gaps = (line for gap in outcome.not_reviewed for line in _wrapped(gap, "  - ", "    "))
-        _show([_paint("incomplete", "Not reviewed"), *gaps, ""])
-    facts = (*_wrapped(wording.coverage_line(outcome)), *_wrapped(wording.cost_line(outcome.usage)))
-    _show([*facts, _paint(outcome.verdict, wording.headline(outcome))])
+        gaps = (line for gap in outcome.not_reviewed for line in wrapped(gap, "  - ", "    "))
+        show([paint("incomplete", "Not reviewed"), *gaps, ""])
+    facts = (*wrapped(wording.coverage_line(outcome)), *wrapped(wording.cost_line(outcome.usage)))
+    show([*facts, paint(outcome.verdict, wording.headline(outcome))])

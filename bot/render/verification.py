@@ -10,10 +10,11 @@ from bot.finding import Finding
 from bot.latex.paper import Paper
 from bot.llm.protocol import Usage
 from bot.records.schema import Verification
+from bot.render.console import paint, show, wrapped
 from bot.render.json import finding_object
 from bot.render.markdown import code, fence, inline, prose
 from bot.render.report import finding_body
-from bot.render.terminal import _paint, _show, _wrapped, print_findings
+from bot.render.terminal import print_findings
 from bot.render.wording import cost_line, count
 from bot.source.tree import Tree
 
@@ -66,19 +67,17 @@ def transcript(verification: Verification, macros: Mapping[str, str]) -> str:
 def print_verified(verified: Sequence[Verified], tree: Tree, place: Callable[[str], str]) -> None:
     for each in verified:
         found = each.verification
-        _show([_paint(_STYLE[each.status], f"{each.target}: {_STATUS[each.status]}")])
-        _show([*_wrapped(found.summary if found else f"{each.failure}\n{_RETRY}", "  ", "  "), ""])
+        show([paint(_STYLE[each.status], f"{each.target}: {_STATUS[each.status]}")])
+        show([*wrapped(found.summary if found else f"{each.failure}\n{_RETRY}", "  ", "  "), ""])
         if found is None:
             continue
         print_findings(_issues(found), tree)
         for heading, items in (*_lists(found), (_claims_heading(found), _claims(found))):
             if items:
-                lines = (line for item in items for line in _wrapped("\n".join(item), "  - ", "    "))
-                _show([_paint("bold", heading), *lines, ""])
-        _show(
-            [_facts(found).replace(" ·", ","), _paint("faint", f"Transcript: {place(found.transcript)}"), ""]
-        )
-    _show([*_wrapped(_footer(verified))])
+                lines = (line for item in items for line in wrapped("\n".join(item), "  - ", "    "))
+                show([paint("bold", heading), *lines, ""])
+        show([_facts(found).replace(" ·", ","), paint("faint", f"Transcript: {place(found.transcript)}"), ""])
+    show([*wrapped(_footer(verified))])
 
 
 def verified_object(verified: Verified) -> dict[str, object]:

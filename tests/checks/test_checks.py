@@ -101,9 +101,9 @@ def test_what_is_right_or_unknown_is_not_reported(body, files):
     assert findings(body, files=files) == []
 
 
-def test_a_finding_shows_its_line_without_the_comment_and_a_likely_name():
+def test_a_finding_quotes_the_faulty_command_and_offers_a_likely_name():
     [finding] = findings(lemma("lem:even", proof="One.\n  See \\ref{lem:evn}. % secret"))
-    assert (finding.line, finding.quote, finding.block) == (9, r"See \ref{lem:evn}.", "proof:lem:even")
+    assert (finding.line, finding.quote, finding.block) == (9, r"\ref{lem:evn}", "proof:lem:even")
     assert "`lem:even`" in finding.suggested_fix
 
 

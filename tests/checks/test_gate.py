@@ -40,7 +40,7 @@ def test_a_fault_that_the_base_had_does_not_block_even_if_its_paragraph_is_edite
 def test_a_second_copy_of_an_old_fault_blocks_at_the_new_place():
     old = report(r"Old \ref{x}.").findings[0]
     new, kept = report("New \\ref{x}.\n\nOld \\ref{x}.", r"Old \ref{x}.").findings
-    assert (new.quote, new.blocking, kept.id, kept.blocking) == (r"New \ref{x}.", True, old.id, False)
+    assert (new.line, new.blocking, kept.id, kept.blocking) == (kept.line - 2, True, old.id, False)
 
 
 def test_deleting_a_label_blocks_at_the_untouched_reference():

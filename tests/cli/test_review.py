@@ -138,6 +138,15 @@ def test_a_fragment_outside_a_repository_is_reviewed_and_left_alone(models, lemm
     assert len(models.calls) == 6 and [path.name for path in tmp_path.iterdir()] == ["note.tex"]
 
 
+def test_a_generated_input_stops_a_pass_until_it_is_excluded(draft):
+    draft.edit(r"\end{document}", r"\input{tables/made}\end{document}")
+    result = draft.review()
+    assert result["verdict"] == "incomplete" and "exclude" in result["not_reviewed"][0]
+    draft.write("lemmata.toml", 'exclude = ["tables/made.tex"]')
+    result = draft.review()
+    assert result["verdict"] == "pass" and "tables/made.tex" in result["not_reviewed"][0]
+
+
 def test_an_empty_paper_does_not_pass(draft):
     draft.write("main.tex", "\\documentclass{article}\\begin{document}\n% to do\n\\end{document}")
     assert draft.review()["verdict"] == "incomplete"
@@ -151,6 +160,7 @@ def test_an_empty_paper_does_not_pass(draft):
         ("a.txt", "", ".", "paper"),
         ("lemmata.toml", "fial_on = 'major'", ".", "did you mean 'fail_on'"),
         ("lemmata.toml", "fail_on = major", ".", "line 1"),
+        ("lemmata.toml", "fail_on\u00a0= “major”", ".", "straight quotes"),
         ("lemmata.toml", "strong_model = 'opus'", ".", "provider:model"),
     ],
 )

@@ -107,8 +107,16 @@ def test_a_twin_that_fails_holds_up_nobody_and_strands_no_entry(server, fault):
 
 
 def test_a_first_review_of_a_long_paper_runs_all_at_once_under_the_default_cap(server):
-    server.answer = together(48)
-    assert answered(ask_all(session(), [request(OPUS, PACKET)] * 48)) == 48
+    # 200 KB make about eleven packets, each with two strong readers.
+    server.answer = together(24)
+    assert answered(ask_all(session(), [request(OPUS, PACKET)] * 24)) == 24
+
+
+def test_replies_nearly_three_times_as_long_as_guessed_stay_under_the_cap(server):
+    server.delay, server.thinking_tokens = 0.1, 17_000
+    models = session()
+    assert 0 < answered(ask_all(models, [request(OPUS, PACKET)] * 48)) < 48
+    assert models.spent.dollars < 10 + 0.4  # one call
 
 
 @pytest.mark.parametrize(("thinking", "most"), [(0, 1.0), (6_000, 1.1), (12_000, 1.7)])
