@@ -2,9 +2,11 @@
 
 import random
 import tempfile
+import threading
 import time
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 import git
 
@@ -34,13 +36,17 @@ class Branch:
             row.partition("\t") for row in repo.git.ls_tree("-r", "-z", "--full-tree", commit).split("\0")
         )
         self._blobs = {path: head[12:] for head, _, path in rows if head[7:11] == "blob"}
+        self._reader, self._reading = git.Git(repo.working_dir), threading.Lock()
 
     def paths(self) -> Iterable[str]:
         return self._blobs.keys()
 
     def read_many(self, paths: Sequence[str]) -> Mapping[str, bytes]:
         wanted = [path for path in paths if path in self._blobs]
-        if not wanted:
+        if len(wanted) <= 1:
+            # Saving a paper looks its hundreds of pieces up one by one: keep one process for those.
+            with self._reading, suppress(ValueError):
+                return {path: self._reader.get_object_data(self._blobs[path])[3] for path in wanted}
             return {}
         names = "".join(f"{self._blobs[path]}\n" for path in wanted).encode()
         output = _piped(self.repo, names, "cat-file", "--batch", "--buffer")
