@@ -83,8 +83,7 @@ def _give_up(gate: Gate, work: Work | None, why: str) -> None:
     add_job_summary(f"### Lemmata did not finish\n\n{inline(redact(why), {})}")
     set_outputs({"verdict": "incomplete", "status": "error"})
     try:
-        gate.show(Standing("error", f"Not reviewed: {why}"))
-        gate.release()
+        gate.settle(Standing("error", f"Not reviewed: {why}"))
     except GitHubError as error:
         log(str(error))
     if work and work.session:

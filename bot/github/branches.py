@@ -79,5 +79,5 @@ def _review(work: Work, job: Job) -> None:
         new = sum(finding.id not in told for finding in current(outcome.findings))
         notes.append(f"Since {code((known.commit or '')[:7])}: {count(new, 'new finding')}.")
     standing = standing_of(outcome)
-    work.gate.show(standing, link)
+    work.gate.settle(standing, link)
     work.conclude(result, standing, summary(work.runner, result, link, notes, told), link)

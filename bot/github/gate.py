@@ -63,14 +63,18 @@ class Gate:
         """False if the token may not set a status."""
         self.claim(commit, context)
         try:
-            self.show(Standing("pending", "Reading the paper."))
+            self._show(Standing("pending", "Reading the paper."))
         except RefusedError as error:
             if error.status not in (403, 404):
                 raise
             self.release()
         return bool(self._owed)
 
-    def show(self, standing: Standing, link: str = "") -> None:
+    def settle(self, standing: Standing, link: str = "") -> None:
+        self._show(standing, link)
+        self.release()
+
+    def _show(self, standing: Standing, link: str = "") -> None:
         if self._owed:
             commit, context = self._owed
             link = link or self._runner.log_link

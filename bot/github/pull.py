@@ -118,8 +118,8 @@ class PullRun:
         elif discussion.summary or orders or not silent:
             marker = Marker("summary", self.pull.line, {"report": result.run.report_hash})
             details = discussion.put(marker, text, link).html_url
-        work.gate.show(standing, details)
-        # Answers come last: a command that has one is never looked at again.
+        work.gate.settle(standing, details)
+        # Answers come last, and cannot unsettle the status: a command that has one is not run again.
         for order in orders:
             if order.obeyed:
                 told_now = inline(standing.description, {})

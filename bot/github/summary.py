@@ -59,15 +59,15 @@ def _paragraphs(
     if gaps := [f"- {inline(gap, {})}" for gap in outcome.not_reviewed]:
         more = [f"- and {len(gaps) - _MOST_GAPS:,} more"] if gaps[_MOST_GAPS:] else []
         yield from ("**Not reviewed**", "\n".join([*gaps[:_MOST_GAPS], *more]))
-    found = current(outcome.findings)
+    # The list comes before the details, which are the first to go when the body is cut.
+    if found := current(outcome.findings):
+        yield from ("#### Open findings", listed(found))
     in_full = [finding for finding in found if finding.id not in told and is_judged(finding)][:_MOST_IN_FULL]
     for finding in in_full:
         place = code(f"{finding.file}:{finding.line}")
         yield f"#### [{place}]({permalink(finding)}) {inline(finding.subject, macros_for(finding, papers))}"
         yield finding.quote.strip() and fence(finding.quote.strip()[:_LONGEST_QUOTE])
         yield clip(finding_body(finding, macros_for(finding, papers)), _FINDING_BYTES, report_link)
-    if rest := [finding for finding in found if finding not in in_full]:
-        yield from (f"#### {'Other open' if in_full else 'Open'} findings", listed(rest))
     if graph := change_graph(outcome, papers):
         yield from ("#### What the change affects", graph)
     for heading, findings in set_aside(outcome.findings):

@@ -58,7 +58,9 @@ class Transport:
         url = variable("GITHUB_GRAPHQL_URL") or self._requester.graphql_url
         reply = self.send("POST", url, {"query": query, "variables": variables})
         if errors := reply.get("errors"):
-            raise RefusedError(f"GitHub refused a query: {errors[0].get('message')}", 400)
+            said = f"GitHub refused a query: {errors[0].get('message')}"
+            # GraphQL reports throttling with status 200.
+            raise GitHubError(said) if "RATE_LIMIT" in errors[0].get("type", "") else RefusedError(said, 400)
         return reply["data"]
 
     def _exchange(

@@ -119,7 +119,6 @@ class Work(Observer):
 
     def conclude(self, result: Result, standing: Standing, summary: str, report_link: str) -> None:
         """All is published: tell the runner."""
-        self.gate.release()
         outcome = result.run.manifest.outcome
         found = current(outcome.findings)
         spent = self.session.spent if self.session else result.outcome.usage

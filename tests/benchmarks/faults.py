@@ -17,6 +17,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.benchmarks.rig import table
 from tests.github.site import FLAW, SOUND, in_process, open_site
 from tests.github.verifying import verifying
 from tests.scripted import Script, role_of
@@ -188,22 +189,14 @@ def main():
     with ProcessPoolExecutor(len(SCENES)) as pool:
         results = [result for scene in pool.map(_play_scene, SCENES) for result in scene]
     states = ("success", "failure", "error", "pending", None)
-    print("| What fails | Cases | Success | Failure | Error | Pending | No status | Broken promises |")
-    print("|---|---|---|---|---|---|---|---|")
+    lines = []
     for kind in ("model", "api", "git", *SIGNALS):
         rows = [
             row for row in results if (row[0].fault if row[0].fault in SIGNALS else row[0].target) == kind
         ]
         left = Counter(state for _, state, _ in rows)
-        print(
-            "",
-            kind,
-            len(rows),
-            *map(left.__getitem__, states),
-            sum(len(row[2]) for row in rows),
-            "",
-            sep=" | ",
-        )
+        lines.append((kind, len(rows), *(left[state] for state in states), sum(len(row[2]) for row in rows)))
+    table(("What fails", "Cases", "success", "failure", "error", "pending", "no status", "Broken"), lines)
     sys.exit(any(broken for _, _, broken in results))
 
 

@@ -11,7 +11,7 @@ SAMPLE = {
         ("kill", "POST /repos/example/paper/issues"),
     ],
     "second push": [("broken", "/replies"), ("lost_reply", "POST git:receive-pack"), ("cancel", "/replies")],
-    "comment": [("refusal", "Challenger"), ("error", "/replies")],
+    "comment": [("refusal", "Challenger"), ("error", "/replies"), ("outage", "/replies")],
 }
 
 

@@ -79,3 +79,12 @@ def test_writes_are_not_spaced_out(transport, wire):
     for _ in range(5):
         transport.send("POST", "/thing", {})
     assert time.monotonic() - start < 3
+
+
+def test_a_throttled_query_is_not_taken_for_a_refusal(transport, wire):
+    wire.post(
+        "http://127.0.0.1:1/api/graphql", json={"errors": [{"type": "RATE_LIMITED", "message": "Wait"}]}
+    )
+    with pytest.raises(GitHubError, match="Wait") as failure:
+        transport.graphql("query { viewer { login } }")
+    assert not isinstance(failure.value, RefusedError)
