@@ -1,4 +1,7 @@
+from pathlib import Path
+
 import pytest
+import yaml
 
 from tests.github.site import FLAW, SOUND, TOKEN, Event, open_site
 from tests.papers import PAPER, git
@@ -16,6 +19,14 @@ def test_running_an_event_again_calls_no_model_and_changes_no_comment(flawed):
     assert flawed.state == "failure"
     assert job.outputs.items() >= {"verdict": "fail", "blocking": "1", "cost": "0.0000"}.items()
     assert flawed.finding_id in job.summary
+
+
+def test_the_action_declares_every_output_and_the_manual_names_every_input_and_output(site):
+    project = Path(__file__).parents[2]
+    action = yaml.safe_load((project / "action.yml").read_text())
+    assert site.run(site.open_pull({})).outputs.keys() == action["outputs"].keys()
+    manual = (project / "docs" / "github.md").read_text()
+    assert all(f"`{name}`" in manual for name in (*action["inputs"], *action["outputs"]))
 
 
 def test_records_are_pushed_before_anything_is_posted_and_requests_are_few(site):
