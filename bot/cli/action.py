@@ -1,7 +1,5 @@
 """`lemmata action`."""
 
-import atexit
-import gc
 from typing import Annotated
 
 import typer
@@ -14,9 +12,6 @@ def action(
     ] = False,
 ) -> None:
     """What the GitHub Action runs: review the event's commit, and publish the verdict."""
-    # The SDKs load many objects that never die. Searching them for cycles, at exit too, is wasted.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     from bot.github.boundary import finish_for_killed_run, run_action
 
     if after_kill:

@@ -1,5 +1,7 @@
 """The `lemmata` command, and its one error boundary."""
 
+import atexit
+import gc
 import importlib
 import sys
 
@@ -26,6 +28,9 @@ COMMANDS = (
 
 
 def main() -> None:
+    # The SDKs load many objects that never die. Searching them for cycles, at exit too, is wasted.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback(help="A first reader for LaTeX mathematics. A pass means that nothing was found.")(
         lambda: None

@@ -24,7 +24,8 @@ DISPLAYS = ("display", "bracketed", "environment")
 # so only a code span stops it.
 _LIVE = re.compile(r"[@$\\`]|#\w|gh-\d|://|www\.|\b[0-9a-f]{7,40}\b|/lemmata|:[\w+-]{1,40}:", re.IGNORECASE)
 _WORD = re.compile(r"([(\"“]*)(.*[^.,;:)\"”]|)(.*)")
-_PUNCTUATION = re.compile(r"[*_\[\]#|~&>]|^[-+=:]")
+# An underscore inside a word is inert, and escaping it would hide a key from redaction.
+_PUNCTUATION = re.compile(r"[*\[\]#|~&>]|^[-+=:]|(?<![a-zA-Z0-9])_|_(?![a-zA-Z0-9])")
 _ITEM = re.compile(r"(?:[-*]|\d{1,2}[.)]) +(?=\S)")
 _BARS = {"|": r"\vert ", r"\|": r"\Vert "}
 _JOINER, _HAIR = "\u2060", "\u200a"

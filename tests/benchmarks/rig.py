@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,14 +53,23 @@ class Timed:
     megabytes: float
 
 
+# A child's peak memory starts at its parent's, so the command is started from a bare interpreter.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{os.waitstatus_to_exitcode(status)} {time.perf_counter() - start} {usage.ru_maxrss / 1024}", end="")
+"""
+
+
 def timed(arguments, env=None, cwd=None):
-    start = time.perf_counter()
-    command = [LEMMATA, *map(str, arguments)]
-    with subprocess.Popen(command, env=os.environ | (env or {}), cwd=cwd, stdout=subprocess.PIPE) as process:
-        out = process.stdout.read().decode()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    return Timed(process.returncode, out, time.perf_counter() - start, usage.ru_maxrss / 1024)
+    command = [sys.executable, "-S", "-c", _LAUNCHER, LEMMATA, *map(str, arguments)]
+    # As installed, Lemmata's modules are compiled once.
+    variables = os.environ | (env or {}) | {"PYTHONDONTWRITEBYTECODE": ""}
+    done = subprocess.run(command, env=variables, cwd=cwd, stdout=subprocess.PIPE, text=True, check=True)
+    out, _, figures = done.stdout.rpartition("\n")
+    code, seconds, megabytes = figures.split()
+    return Timed(int(code), out, float(seconds), float(megabytes))
 
 
 def table(heading, rows):
