@@ -11,8 +11,11 @@ from bot.latex.paper import Block, Mention, Paper
 _RESULT = (
     r"(?:the\s+)?(?:[^\W\d_]+\.?[\s~]*)?(?:\\[a-zA-Z]+\{[^{}]*\}(?:[\s~,]|and\b)+(?:[A-Z]\w+[\s~]*)?){0,4}"
 )
+# Not "the constant from Theorem 1", which may only borrow a name.
+_DEDUCING = "follow|deduc|obtain|get|know|conclud|immediate|clear|ha[sv]|then|now|but|and|so"
+_FROM = rf"(?:^|(?<=[,.] )|(?:{_DEDUCING})\w*\s+(?:\w+ly\s+|at\s+once\s+)?)from"
 _USED_BEFORE = re.compile(
-    rf"\b(?:by|from|using|use|apply|applying|via|invok\w+|thanks\s+to|view\s+of|according\s+to|(?:consequence|case)\s+of|combin\w+|nach|aus)\s+{_RESULT}$",
+    rf"\b(?:by|{_FROM}|using|use|apply|applying|via|invok\w+|thanks\s+to|view\s+of|according\s+to|(?:consequence|case)\s+of|combin\w+|nach|aus)\s+{_RESULT}$",
     re.IGNORECASE,
 )
 _USED_AFTER = re.compile(

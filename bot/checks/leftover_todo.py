@@ -8,7 +8,8 @@ from bot.latex.lexer import lex
 from bot.latex.paper import Paper
 
 _MARKER = re.compile(
-    r"\\(?:todo|TODO|ToDo|Todo|fixme|FIXME|missingfigure)(?![a-zA-Z])|\\begin\{todo\}|(?<![\w\\:/])(?:TODO|FIXME)\b"
+    r"\\(?:todo|TODO|ToDo|Todo|fixme|FIXME|missingfigure)(?![a-zA-Z]|\{\})"
+    r"|\\begin\{todo\}|(?<![\w\\:/])(?:TODO|FIXME)\b"
 )
 _DEFINED_HERE = re.compile(r"(?:command\*?\{?|\\def|\\let)\s*$")
 

@@ -29,6 +29,8 @@ def wrong_reference_word(paper: Paper) -> Iterator[Fault]:
     for name, _, block, offset, _, word in paper.references:
         if not word or definitions[name] != 1 or not (label := paper.labels.get(name)):
             continue
+        if word.lower() in label.word.lower():  # as in "Proposition/Definition"
+            continue
         said, actual = _kind(word), _kind(label.word)
         # In lower case the word may only describe its target, as in "the example \ref{fig}".
         if said and actual and said != actual and (word[0].isupper() or {said, actual} <= _RESULTS):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from bot.latex import unseen
+from bot.latex.conditionals import live_definition
 from bot.latex.digests import Digests
 from bot.latex.environments import pair
 from bot.latex.layout import Draft, Layout, excerpt
@@ -24,14 +25,13 @@ def assemble(scan: Scanner) -> Paper:
     live = tape.splice()
     marks = tape.marks if live.text.strip() else []
     nesting = pair(marks, len(live.text), declared.theorems, scan.macros.current)
-    numbers = number(
-        marks, nesting, live.code, declared.packages, declared.document_class in ("", "subfiles")
-    )
+    numbers = number(marks, nesting, live.code, declared, scan.macros.current)
     layout = Layout(live.code, nesting, numbers, scan.macros.current)
     history = {
         name: [Meaning(tape.live(offset), macro) for offset, macro in meanings]
         for name, meanings in scan.macros.history.items()
     }
+    settled = {name for name, meanings in history.items() if meanings[-1].offset == 0}
     digests = Digests(live, tape.keys, history)
     for draft in layout.drafts:
         draft.digest, draft.macros = digests.of(draft.ranges)
@@ -68,7 +68,9 @@ def assemble(scan: Scanner) -> Paper:
             for mark in found
         )
 
-    references = mentions(mark for mark in marks if mark.kind in ("ref", "proves"))
+    references = mentions(
+        mark for mark in marks if mark.kind in ("ref", "proves") and (mark.values[0] or mark.name in labels)
+    )
     bibliography = unseen.bibliography(scan)
     doubted = {mark.name for mark in marks if mark.doubtful and mark.kind in ("begin", "end")}
     unbalanced = [mark for mark in nesting.unbalanced if mark.name not in doubted]
@@ -83,7 +85,7 @@ def assemble(scan: Scanner) -> Paper:
             )
             for key, mark in labels.items()
         },
-        macros=digests.shown,
+        macros={key: live_definition(scan, typed, settled) for key, typed in digests.shown.items()},
         unread=tuple(dict.fromkeys(declared.unread)),
         fragment=declared.is_fragment,
         references=references,

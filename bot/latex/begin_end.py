@@ -5,7 +5,8 @@ import re
 from bot.latex import limits
 from bot.latex.conditionals import live_words
 from bot.latex.cursor import Argument, settings
-from bot.latex.frames import Frame
+from bot.latex.frames import Expansion, Frame
+from bot.latex.macros import HIDES, SHOWS, reachable
 from bot.latex.scanner import Handler, Scanner
 
 # A paper that redefines one of these changes how it looks, and that is all.
@@ -27,7 +28,7 @@ def _begin(scan: Scanner, frame: Frame) -> None:
     name = scan.macros.plain(frame.word())
     if name == "document":
         _begin_document(scan, frame)
-    elif name in scan.declared.dead_environments and (end := _end_of(scan, frame, name)):
+    elif _is_dead(scan, frame, name) and (end := _end_of(scan, frame, name)):
         scan.declared.varies |= name != "comment"
         frame.position = end
         frame.cut(frame.start, end)
@@ -38,8 +39,30 @@ def _begin(scan: Scanner, frame: Frame) -> None:
             scan.declared.bibliography_keys.update(
                 _BIB_ENTRY.findall(frame.file.source.text, frame.start, end)
             )
+            frame.position = end
+            frame.cut(frame.start, end)
+            return
         _open_scope(scan, name)
         _begin_environment(scan, frame, name)
+
+
+def _is_dead(scan: Scanner, frame: Frame, name: str) -> bool:
+    macro = scan.macros.current.get(f"{{{name}}}")
+    if name in scan.declared.dead_environments:
+        return True
+    # One that defines something may be saving its body for later.
+    if (
+        not (macro and macro.gate)
+        or macro.doubtful
+        or frame.depth
+        or not scan.vocabulary.definers.isdisjoint(reachable(macro.name, scan.macros.current.get))
+    ):
+        return False
+    marks, scopes, scan.gates = len(scan.tape.marks), scan.scopes[:], []
+    scan.run(Expansion(frame, macro.gate, [], None))
+    del scan.tape.marks[marks:]
+    scan.scopes = scopes
+    return scan.doubts in scan.gates if HIDES in macro.gate else not scan.gates
 
 
 def _end_of(scan: Scanner, frame: Frame, name: str) -> int:
@@ -71,20 +94,26 @@ def _begin_environment(scan: Scanner, frame: Frame, name: str) -> None:
         shown, command = frame.word(), frame.word()
         scan.declared.restatable.add(command)
         scan.forget(command)
+    elif name == "theoremEnd":  # of proof-at-the-end
+        shown, title = frame.word(), frame.optional_word()
     elif theorem and theorem.label_prefix is not None:
         title, key = frame.word(), frame.group()
         if key and key.text.strip():
             labels.append((f"{theorem.label_prefix}:".lstrip(":") + key.text.strip(), key))
     elif "proof" in name.lower() and name != "proof" and not (macro and macro.parameters == ()):
         title = frame.word() or title
-    if option and "=" in title and (theorem or name in scan.declared.literal or name in _LABELLED_BY_OPTION):
+    if (
+        option
+        and "=" in option.text
+        and (theorem or name in scan.declared.literal or name in _LABELLED_BY_OPTION)
+    ):
         options = settings(option.text)
         if key := options.get("label"):
             labels.append((key.text, Argument("", option.start + key.start, option.start + key.end)))
         if restate := options.get("restate"):
             command = restate.text
             scan.declared.restatable.add(command)
-        if options.keys() & {"label", "name", "note", "restate"}:
+        if options.keys() & {"label", "name", "note", "restate"} and "=" in title:
             title = next((options[key].text for key in ("name", "note") if key in options), "")
     scan.mark(frame, "begin", name, live_words(scan, title), shown, command)
     for label, key in labels:
@@ -98,6 +127,10 @@ def _begin_environment(scan: Scanner, frame: Frame, name: str) -> None:
 def _end(scan: Scanner, frame: Frame) -> None:
     name = scan.macros.plain(frame.word())
     if name == "document":
+        # A listing that we did not know for one may quote a whole document.
+        quoted = scan.scopes and (closed := _end_of(scan, frame, scan.scopes[-1][0]))
+        if quoted and frame.code.find("\\end{document}", closed) > 0:
+            return
         frame.cut(frame.start, frame.position)
         if frame.file.subfile:
             frame.file.stop = frame.file.position
@@ -107,7 +140,7 @@ def _end(scan: Scanner, frame: Frame) -> None:
         macro = scan.macros.current.get(f"{{{name}}}")
         own = macro and name not in scan.declared.theorems and name not in STANDARD_ENVIRONMENTS
         if macro and own and scan.expands(macro) and scan.hides_structure(macro):
-            scan.expand(frame, macro, macro.ending, [])
+            scan.expand(frame, macro, macro.ending, scan.given.get(macro, []))
         scan.mark(frame, "end", name)
         _close_scope(scan, frame, name)
         if name == "abstract" and scan.early_abstracts and scan.early_abstracts[-1][1] < 0:
@@ -148,6 +181,7 @@ def _abstract(scan: Scanner, frame: Frame) -> None:
 
 BEGIN_END: dict[str, Handler] = {"begin": _begin, "end": _end, "abstract": _abstract}
 GROUPS: dict[str, Handler] = {
+    **{gate[1:-1]: lambda scan, frame: scan.gates.append(scan.doubts) for gate in (SHOWS, HIDES)},
     "begingroup": lambda scan, frame: _open_scope(scan, ""),
     "endgroup": lambda scan, frame: _close_scope(scan, frame, ""),
 }

@@ -1,20 +1,33 @@
-"""What the usual document classes declare. They ship with TeX, so a repository rarely holds them."""
+"""What the usual classes and packages declare. They ship with TeX, so a repository rarely holds them."""
 
 import posixpath
 import re
 from collections.abc import Collection
 from functools import partial
 
-from bot.latex.frames import Frame
+from bot.latex.frames import Expansion, Frame
 from bot.latex.scanner import Scanner
 from bot.latex.theorems import Theorem, recognise
 
-_ARTICLE = re.compile(r"(ext)?article|scrartcl|ams(art|proc)|elsarticle|ltxdoc|minimal")
+_ARTICLE = re.compile(r"(ext)?article|scrartcl|ams(art|proc)|ltxdoc|minimal")
 _BOOK = re.compile(r"(ext)?(book|report)|scr(book|reprt)|memoir|amsbook")
 _SPRINGER = re.compile(r"llncs|svjour3?|svproc")
 _SHARED = re.compile(r"acmart|(lipics|oasics)(-v\d+)?|siam(art|online|ltex)\d*")
 _ROMAN_SECTIONS = re.compile(r"ieee\w+|revtex[\d-]*|quantumarticle")
 _COMMON = "theorem lemma corollary proposition definition"
+
+# What a package does under an option, as far as it bears on the text.
+_PACKAGES = {
+    "todonotes:disable": r"\newcommand\todo[2][]{}\newcommand\missingfigure[2][]{}",
+    "changes:final": r"\newcommand\deleted[2][]{}\newcommand\replaced[3][]{#2}\newcommand\comment[2][]{}",
+    "fixme:final": "".join(rf"\newcommand\fx{level}[2][]{{}}" for level in ("note", "warning", "error")),
+}
+
+
+def declare_package(scan: Scanner, frame: Frame, name: str) -> None:
+    for option, code in _PACKAGES.items():
+        if option.startswith(f"{name}:") and option in scan.declared.packages:
+            scan.run(Expansion(frame, code, [], None))
 
 
 def declare_class(scan: Scanner, frame: Frame, path: str, options: Collection[str]) -> bool:
@@ -55,8 +68,14 @@ def declare_class(scan: Scanner, frame: Frame, path: str, options: Collection[st
         )
         if "siam" in name:
             scan.distrust(frame, ("equation", "figure", "table"))
+    elif name == "jmlr":
+        theorems(f"{_COMMON} remark conjecture axiom", True, False)
+        theorems("example", False, False)
     elif _ROMAN_SECTIONS.fullmatch(name):
         scan.distrust(frame, ("section", "subsection", "table"))
+        counter("until appendix", "equation")
+    elif name == "elsarticle":
+        counter("until appendix", "equation", "figure", "table")
     else:
         return bool(_ARTICLE.fullmatch(name))
     return True

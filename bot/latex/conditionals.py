@@ -1,9 +1,10 @@
 """Conditionals. A branch is dead only when we can decide the test; otherwise both are read."""
 
-import operator
 import re
+from collections.abc import Container
 
 from bot.latex.cursor import Argument
+from bot.latex.decisions import COMMAND, decide, expression, is_defined, known_text, negated, same_text
 from bot.latex.frames import Frame
 from bot.latex.macros import NO_VALUE, Macro, Meaning
 from bot.latex.scanner import Handler, Scanner
@@ -11,82 +12,49 @@ from bot.latex.words import words
 
 _BOUNDARY = re.compile(r"\\(?:\\|newif\s*\\[a-zA-Z@]+|([a-zA-Z@]+))")
 _PRIMITIVE = re.compile(r"if(|x|num|dim|odd|case|cat|defined|csname|[hvm]mode|inner|void|[hv]box|eof)")
-_COMMAND = re.compile(r"\\([a-zA-Z@]+)")
-_COMPARISON = re.compile(r"(-?\d{1,9}|\\[a-zA-Z]+)\s*([<=>])\s*(-?\d{1,9}|\\[a-zA-Z]+)")
-_DIGITS = re.compile(r"(\d)(\d|\s)")
 _HIDING = re.compile(
-    r"\\(?P<switch>if[a-zA-Z]{2,})(?P<then>.*?)(?:\\else\b(?P<otherwise>.*?))?\\fi\b"
+    r"\\(?P<switch>(?!iff\b)if[a-zA-Z]*)(?P<then>.*?)(?:\\else\b(?P<otherwise>.*?))?\\fi\b"
     r"|\\(?P<macro>[a-zA-Z]+)(?:\[[^]]*\])?\{(?:[^{}]|\{[^{}]*\})*\}",
     re.DOTALL,
 )
+_BRANCH = r"((?:(?!\\(?:if|else\b|fi\b)).)*+)"
+_INNERMOST = re.compile(rf"\\(if[a-zA-Z]+)\b{_BRANCH}(?:\\else\b{_BRANCH})?\\fi\b", re.DOTALL)
+_BUILT_SWITCH = re.compile(r"(\\?[a-zA-Z@]+?) ?(true|false)\\endcsname")
+_MOST_GROUPS = 4
 _LONGEST_TITLE = 600
-_RELATIONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 
 
-def _is_conditional(scan: Scanner, name: str, code: str, end: int) -> bool:
+def _is_conditional(scan: Scanner, name: str, code: str, end: int, guess: bool = True) -> bool:
     if name in scan.switches or _PRIMITIVE.fullmatch(name):
         return True
     # Commands such as \ifthenelse take their branches in braces and have no \fi.
-    unknown = name not in scan.macros.current and name not in BRANCHES
+    unknown = guess and name not in scan.macros.current and name not in BRANCHES
     return name.startswith("if") and name != "iff" and unknown and not code.startswith("{", end)
 
 
-def branch_end(scan: Scanner, code: str, start: int, at_else: bool) -> re.Match[str] | None:
-    depth = 0
-    for match in _BOUNDARY.finditer(code, start):
-        name = match[1] or ""
-        if depth == 0 and (name == "fi" or (at_else and name == "else")):
-            return match
-        depth += -1 if name == "fi" else _is_conditional(scan, name, code, match.end())
-    scan.spend(len(code) - start)
-    return None
-
-
-def _compare(scan: Scanner, match: re.Match[str] | None) -> bool | None:
-    left, right = (_known_text(scan, match[side]) if match else "" for side in (1, 3))
-    if match and all(re.fullmatch(r"-?\d{1,9}", side) for side in (left, right)):
-        return bool(_RELATIONS[match[2]](int(left), int(right)))
-    return None
-
-
-def _known_text(scan: Scanner, text: str) -> str:
-    macro = scan.macros.current.get(text.strip()[1:])
-    return text if macro and macro.doubtful else scan.macros.plain(text)
-
-
-def _is_defined(scan: Scanner, name: str) -> bool | None:
-    """Never False: a package, or the command that starts TeX, may define what we do not see."""
-    macro = scan.macros.current.get(name.strip().lstrip("\\"))
-    return True if macro and not macro.doubtful and macro.alias not in ("relax", "undefined") else None
-
-
-def _negated(value: bool | None) -> bool | None:
-    return None if value is None else not value
-
-
-def _decide(scan: Scanner, frame: Frame) -> bool | None:
-    if frame.name in scan.switches:
-        return scan.switches[frame.name]
-    if frame.name == "ifnum":
-        return _compare(scan, frame.take(_COMPARISON))
-    if frame.name == "if" and (digits := frame.take(_DIGITS)):
-        return digits[1] == digits[2]
-    if frame.name == "ifdefined" and (command := frame.take(_COMMAND)):
-        return _is_defined(scan, command[1])
-    if frame.name == "ifx":
-        names = [command[1] for _ in range(2) if (command := frame.take(_COMMAND))]
-        others = [name for name in names if name not in ("undefined", "@undefined")]
-        return _negated(_is_defined(scan, others[0])) if len(names) == 2 and len(others) == 1 else None
+def branch_end(scan: Scanner, code: str, start: int, *stops: str) -> re.Match[str] | None:
+    """The next \\fi or other stop. An unknown \\if... is taken for a conditional if that leaves one."""
+    for guess in (True, False):
+        depth = 0
+        for match in _BOUNDARY.finditer(code, start):
+            name = match[1] or ""
+            meaning = macro.alias if (macro := scan.macros.current.get(name)) else name
+            if depth == 0 and meaning in ("fi", *stops):
+                return match
+            depth += -1 if meaning == "fi" else _is_conditional(scan, name, code, match.end(), guess)
+        scan.spend(len(code) - start)
     return None
 
 
 def conditional(scan: Scanner, frame: Frame) -> None:
     if not _is_conditional(scan, frame.name, frame.code, frame.position):
+        _if_unknown(scan, frame)
         return
-    value = _decide(scan, frame)
+    value = decide(scan, frame)
+    frame.tested()
     if frame.code.endswith("\\unless", 0, frame.start):
-        value, frame.start = _negated(value), frame.start - len("\\unless")
-    end = branch_end(scan, frame.code, frame.position, at_else=True) if value is False else None
+        value, frame.start = negated(value), frame.start - len("\\unless")
+    end = branch_end(scan, frame.code, frame.position, "else") if value is False else None
     if end:
         if frame.name != "iffalse":
             scan.note_hidden(frame.code[frame.position : end.start()])
@@ -100,9 +68,7 @@ def conditional(scan: Scanner, frame: Frame) -> None:
 
 
 def _else(scan: Scanner, frame: Frame) -> None:
-    if scan.conditions[-1:] == [True] and (
-        end := branch_end(scan, frame.code, frame.position, at_else=False)
-    ):
+    if scan.conditions[-1:] == [True] and (end := branch_end(scan, frame.code, frame.position)):
         scan.note_hidden(frame.code[frame.position : end.start()])
         frame.position = end.end()
         _fi(scan, frame)
@@ -132,43 +98,74 @@ def set_switch(scan: Scanner, name: str, value: bool | None) -> None:
 
 
 def live_words(scan: Scanner, text: str) -> str:
-    """A title, on one line, less what a switch or a macro such as \\ignore keeps out of print."""
+    """A title, on one line, less what a switch or a macro such as \\ignore may keep out of print."""
 
     def live(match: re.Match[str]) -> str:
         if match["macro"]:
             macro = scan.macros.current.get(match["macro"])
-            return "" if macro and macro.discards else match[0]
+            hides = macro and (macro.dropped or any(name.startswith("if") for name in macro.names))
+            return "" if hides else match[0]
         value = scan.switches.get(match["switch"])
-        return match[0] if value is None else match["then"] if value else match["otherwise"] or ""
+        return "" if value is None else match["then"] if value else match["otherwise"] or ""
 
     return " ".join(_HIDING.sub(live, text[:_LONGEST_TITLE]).split())
 
 
+def live_definition(scan: Scanner, typed: str, settled: Container[str]) -> str:
+    """A macro's definition, less the branches that are ruled out by switches that the body never flips."""
+
+    def live(match: re.Match[str]) -> str:
+        value = scan.switches.get(match[1]) if match[1] in settled else None
+        return (
+            match[0]
+            if value is None
+            else f"\\{match[1]}{match[2] * value}\\else{(match[3] or '') * (not value)}\\fi"
+        )
+
+    return _INNERMOST.sub(live, typed)
+
+
+def _flip(scan: Scanner, frame: Frame, name: str, value: bool | None) -> None:
+    """In the body, a switch keeps its new value to the end of the group or environment."""
+    if scan.in_body and name in scan.switches and not frame.code.endswith("\\global", 0, frame.start):
+        earlier = scan.switches[name]
+        scan.at_scope_end(frame, lambda _: set_switch(scan, name, earlier))
+    set_switch(scan, name, None if scan.may_never_run(frame) else value)
+
+
 def switch(scan: Scanner, frame: Frame) -> None:
-    # In a package, braces around it mean an option or a hook that may never run.
-    deferred = frame.file.package and frame.enclosing(frame.start)
-    name = "if" + re.sub("(true|false)$", "", frame.name)
-    set_switch(scan, name, None if deferred else frame.name.endswith("true"))
+    _flip(scan, frame, "if" + re.sub("(true|false)$", "", frame.name), frame.name.endswith("true"))
+
+
+def _built_name(scan: Scanner, frame: Frame) -> None:
+    if (built := frame.take(_BUILT_SWITCH)) and (name := f"if{known_text(scan, built[1])}") in scan.switches:
+        _flip(scan, frame, name, built[2] == "true")
 
 
 def _new_switch(scan: Scanner, frame: Frame) -> None:
     if frame.name != "newif":
-        set_switch(scan, f"if{frame.word()}", False)
-    elif (command := frame.take(_COMMAND)) and command[1] not in ("iftrue", "iffalse"):
+        name = f"if{frame.word()}"
+        set_switch(scan, name, scan.switches.get(name, False) if "provide" in frame.name else False)
+    elif (command := frame.take(COMMAND)) and command[1] not in ("iftrue", "iffalse"):
         set_switch(scan, command[1], False)
 
 
 def _set_named_switch(scan: Scanner, frame: Frame) -> None:
     name = frame.word()
-    value = _known_text(scan, frame.word()).lower() if frame.name.startswith("set") else frame.name
-    set_switch(
-        scan, f"if{name}", True if value.endswith("true") else False if value.endswith("false") else None
-    )
+    value = known_text(scan, frame.word()).lower() if frame.name.startswith("set") else frame.name
+    _flip(scan, frame, f"if{name}", value.endswith("true") if value.endswith(("true", "false")) else None)
+
+
+def _new_register(scan: Scanner, frame: Frame) -> None:
+    if command := frame.take(COMMAND):
+        scan.registers[command[0]] = "0"
+        scan.forget(command[1])
 
 
 def choose(scan: Scanner, frame: Frame, value: bool | None, sides: str = "TF") -> None:
     """Take the branches that follow in braces, and scan those that TeX may run."""
     tested = frame.position
+    frame.tested()
     branches: dict[str, Argument | None] = {side: frame.argument() for side in sides}
     if None in branches.values():
         frame.position = tested
@@ -186,26 +183,27 @@ def choose(scan: Scanner, frame: Frame, value: bool | None, sides: str = "TF") -
 
 
 def _if_then_else(scan: Scanner, frame: Frame) -> None:
-    test = frame.word()
-    value = _compare(scan, _COMPARISON.fullmatch(test))
-    if match := re.fullmatch(r"(\\(?:not|NOT) ?)?\\boolean ?\{(\w+)\}", test):
-        value = scan.switches.get(f"if{match[2]}")
-        value = _negated(value) if match[1] else value
-    elif match := re.fullmatch(r"\\(?:equal ?\{([^{}]*)\} ?|isempty ?)\{([^{}]*)\}", test):
-        left, right = _known_text(scan, match[1] or ""), _known_text(scan, match[2])
-        value = None if "\\" in left + right else left == right
-    choose(scan, frame, value)
+    choose(scan, frame, expression(scan, frame, frame.word()))
+
+
+def _if_equal(scan: Scanner, frame: Frame) -> None:
+    sides = [side.text if (side := frame.argument()) else "#" for _ in range(2)]
+    choose(
+        scan,
+        frame,
+        None if frame.name == "ifstrequal" and "\\" in "".join(sides) else same_text(scan, *sides),
+    )
 
 
 def _if_named_switch(scan: Scanner, frame: Frame) -> None:
     value = scan.switches.get(f"if{frame.word()}")
-    choose(scan, frame, _negated(value) if frame.name.startswith("not") else value)
+    choose(scan, frame, negated(value) if frame.name.startswith("not") else value)
 
 
 def _if_defined(scan: Scanner, frame: Frame) -> None:
     command = frame.argument()
-    value = _is_defined(scan, command.text) if command else None
-    choose(scan, frame, _negated(value) if "undef" in frame.name else value)
+    value = is_defined(scan, frame, command.text) if command else None
+    choose(scan, frame, negated(value) if "undef" in frame.name else value)
 
 
 def _if_argument(scan: Scanner, frame: Frame) -> None:
@@ -220,9 +218,21 @@ def _if_argument(scan: Scanner, frame: Frame) -> None:
 
 
 def _if_unknown(scan: Scanner, frame: Frame) -> None:
-    frame.symbol()
-    frame.argument()
-    choose(scan, frame, None, "T" if frame.name == "DeclareOption" else "TF")
+    """A test whose branches are some of the groups that follow."""
+    frame.symbol("[" if frame.name == "@ifnextchar" else "*")
+    for _ in range(_MOST_GROUPS):
+        if group := frame.group():
+            with scan.doubting():
+                scan.run_within(frame, group)
+
+
+def _if_version(scan: Scanner, frame: Frame) -> None:
+    choose(scan, frame, frame.word() not in scan.declared.dead_environments, "T")
+
+
+def _at_start(scan: Scanner, frame: Frame) -> None:
+    if code := frame.group():
+        scan.run_within(frame, code)
 
 
 def _hook(scan: Scanner, frame: Frame) -> None:
@@ -231,6 +241,7 @@ def _hook(scan: Scanner, frame: Frame) -> None:
     frame.argument()
     if frame.name.endswith("patchcmd"):
         frame.argument()
+    frame.option()
     choose(scan, frame, None, "T")
 
 
@@ -245,14 +256,15 @@ SWITCHED: dict[str, Handler] = {
         _set_named_switch,
     ),
     "boolean": lambda scan, frame: None,
+    "processifversion": _if_version,
 }
 BRANCHES: dict[str, Handler] = {
     **SWITCHED,
-    **dict.fromkeys(("newif", "newboolean", "provideboolean", "newbool", "newtoggle"), _new_switch),
+    **{verb + kind: _new_switch for verb in ("new", "provide") for kind in ("boolean", "bool", "toggle")},
+    **dict.fromkeys(("ifdefstring", "ifstrequal", "IfStrEq"), _if_equal),
+    **dict.fromkeys(("AtBeginDocument", "AtEndPreamble", "AfterPreamble", "AtEndOfPackage"), _at_start),
     **dict.fromkeys(("ifdef", "ifundef", "ifcsdef", "ifcsundef", "@ifundefined"), _if_defined),
-    **dict.fromkeys(
-        ("@ifpackageloaded", "@ifclassloaded", "ifstrempty", "ifblank", "DeclareOption"), _if_unknown
-    ),
+    **dict.fromkeys(("ifstrempty", "ifblank", "DeclareOption", "opt", "tagged", "untagged"), _if_unknown),
     **{
         f"If{test}{sides}": _if_argument
         for test in ("Boolean", "Value", "NoValue")
@@ -261,12 +273,16 @@ BRANCHES: dict[str, Handler] = {
     **dict.fromkeys(
         words(
             """pretocmd apptocmd patchcmd xpretocmd xapptocmd xpatchcmd g@addto@macro appto preto
-            AddToHook AtBeginEnvironment AtEndEnvironment BeforeBeginEnvironment AfterEndEnvironment"""
+            AddToHook AtBeginEnvironment AtEndEnvironment BeforeBeginEnvironment AfterEndEnvironment
+            newcolumntype"""
         ),
         _hook,
     ),
-    **dict.fromkeys(("string", "meaning", "detokenize"), _quoted),
-    "ifthenelse": _if_then_else,
+    **dict.fromkeys(("string", "meaning", "detokenize", "pdfstringdefDisableCommands"), _quoted),
+    **dict.fromkeys(("ifthenelse", "ifboolexpr"), _if_then_else),
+    "newif": _new_switch,
+    "newcount": _new_register,
+    "csname": _built_name,
     "else": _else,
     "fi": _fi,
 }

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 _PART = re.compile(
-    r"""\\@?(?P<style>arabic|[rR]oman|[aA]lph)\s*(?:\{\s*|\\c@)(?P<counter>[a-zA-Z@*-]+)\s*\}?
+    r"""\\@?(?P<style>arabic|[rR]oman|[aA]lph)\s*(?:\{\s*|\\c@)(?P<counter>[\w@*-]+)\s*\}?
     |\\the(?P<other>[a-zA-Z@]+)\s*|\\the<(?P<named>[^>]*)>|(?P<unknown>\\|\$)|[{}]""",
     re.VERBOSE,
 )
@@ -33,6 +33,7 @@ class Counters:
         self.has_chapters = self.in_appendix = False
         self.numbers_chapters = True
         self._lost = False
+        self._unknown_in_appendix: Sequence[str] = ()
         self._shared: dict[str, str] = {}
         self._resets: dict[str, set[str]] = {}
         self._earlier_formats: dict[str, list[str]] = {}
@@ -103,6 +104,8 @@ class Counters:
                 self._shared[name] = self._own(other)
                 if operation == "alias":
                     self.formats[name] = f"\\the<{other}>"
+            case "copy":
+                self.formats[name] = self.formats.get(other, f"\\arabic{{{other}}}")
             case "within" | "reset":
                 self._resets.setdefault(self._own(other), set()).add(name)
                 if operation == "within" or doubtful:
@@ -133,6 +136,9 @@ class Counters:
                 top, below = ("chapter", "section") if self.has_chapters else ("section", "subsection")
                 self.values[top] = self.values[below] = None if doubtful else 0
                 self.formats[top], self.in_appendix = f"\\Alph{{{top}}}", True
+                self.formats.update(dict.fromkeys(self._unknown_in_appendix, _UNKNOWN))
+            case "until appendix":
+                self._unknown_in_appendix = values
 
     def _own(self, name: str) -> str:
         return self._shared.get(name, name)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
 from bot.latex.cursor import settings
 from bot.latex.frames import Frame
@@ -33,7 +34,17 @@ def _declare(
         scan.mark(frame, "counter", "also", name, like, within)
     elif numbered:
         scan.mark(frame, "counter", "theorem", name, like, within)
+        if (
+            like and like != name and "thmtools" in scan.declared.packages
+        ):  # which copies the format as it is now
+            scan.mark(frame, "counter", "copy", name, like)
+        if scan.declared.theorem_numbering != "arabic" and not like:
+            prefix = f"\\the<{within}>." if within else ""
+            scan.mark(
+                frame, "counter", "format", name, f"{prefix}\\{scan.declared.theorem_numbering}{{{name}}}"
+            )
     scan.declared.theorems[name] = theorem
+    scan.declared.dead_environments.discard(name)
     return theorem
 
 
@@ -48,11 +59,23 @@ def _new_theorem(scan: Scanner, frame: Frame) -> None:
             scan.declared.theorems[f"{name}rep"] = theorem
 
 
+def _like_theorem(scan: Scanner, frame: Frame) -> None:
+    """SIAM's classes number a new kind with the theorems; proof-at-the-end wraps a known kind."""
+    frame.option()
+    name, other = frame.word(), frame.word()
+    if "siam" in frame.name:
+        _declare(scan, frame, name, other, "theorem", "", True)
+    elif other in scan.declared.theorems:
+        scan.declared.theorems[name] = scan.declared.theorems[other]
+
+
 def _declare_theorem(scan: Scanner, frame: Frame) -> None:
     before, names, after = frame.optional_word(), frame.word(), frame.optional_word()
     if frame.name == "newkeytheorem":
         after = after or frame.word()
-    options = {key: value.text for key, value in settings(f"{before},{after}").items()}
+    style = settings(f"{before},{after}").get("style")
+    inherited = scan.declared.theorem_styles.get(style.text, "") if style else ""
+    options = {key: value.text for key, value in settings(f"{inherited},{before},{after}").items()}
 
     def first(*keys: str) -> str:
         return next((options[key] for key in keys if key in options), "")
@@ -67,16 +90,28 @@ def _declare_theorem(scan: Scanner, frame: Frame) -> None:
 
 
 def _tcolorbox_theorem(scan: Scanner, frame: Frame) -> None:
-    options = {key: value.text for key, value in settings(frame.optional_word()).items()}
-    name, heading, _, prefix = frame.word(), frame.word(), frame.word(), frame.word()
+    options = {key: value.text for key, value in settings(frame.optional_word().replace("*", "")).items()}
     like = options.get("use counter from") or options.get("use counter", "")
+    if frame.name == "newtcolorbox":  # it prints a number of its own making, and takes over the counter
+        scan.distrust(frame, filter(None, [like]))
+        return
+    name, heading, _, prefix = frame.word(), frame.word(), frame.word(), frame.word()
     sure = options.keys().isdisjoint(("number format", "number freestyle", "no counter"))
     theorem = _declare(scan, frame, name, heading, like, options.get("number within", ""), sure)
-    scan.declared.theorems[name] = Theorem(theorem.word, theorem.kind, theorem.counter, prefix)
+    scan.declared.theorems[name] = replace(theorem, label_prefix=prefix)
+    scan.declared.theorems[f"{name}*"] = replace(theorem, counter=None)
+    if like and "number within" in options:
+        scan.distrust(frame, (name, like))
 
 
 def _theorem_style(scan: Scanner, frame: Frame) -> None:
-    scan.declared.theorem_style = frame.word()
+    options, name = frame.optional_word(), frame.word()
+    if frame.name == "theoremstyle":
+        scan.declared.theorem_style = name
+    elif frame.name == "theoremnumbering":
+        scan.declared.theorem_numbering = name
+    else:
+        scan.declared.theorem_styles[name] = options
 
 
 def _new_counter(scan: Scanner, frame: Frame) -> None:
@@ -96,6 +131,8 @@ def _counter(scan: Scanner, frame: Frame) -> None:
         scan.mark(frame, "counter", operation, *values)
     if scan.doubts and not scan.in_body and operation in ("set", "add", "step", "anchor"):
         scan.distrust(frame, values[:1])  # it may be in a hook, and run at any time
+    if operation == "alias":
+        scan.mark(frame, "counter", "copy", *values)
     if style:
         scan.mark(frame, "counter", "format", values[0], f"\\the{values[1]}.{style}{{{values[0]}}}")
 
@@ -131,9 +168,13 @@ DECLARATIONS: dict[str, Handler] = {
         _new_theorem,
     ),
     **dict.fromkeys(("declaretheorem", "newkeytheorem"), _declare_theorem),
-    **dict.fromkeys(("newtcbtheorem", "NewTcbTheorem", "DeclareTcbTheorem"), _tcolorbox_theorem),
+    **dict.fromkeys(
+        ("newtcbtheorem", "NewTcbTheorem", "DeclareTcbTheorem", "newtcolorbox"), _tcolorbox_theorem
+    ),
     **dict.fromkeys(_OPERATIONS, _counter),
-    "theoremstyle": _theorem_style,
+    **dict.fromkeys(("theoremstyle", "theoremnumbering", "declaretheoremstyle"), _theorem_style),
+    "ContinuedFloat": lambda scan, frame: scan.distrust(frame, ("figure", "table")),
+    **dict.fromkeys(("newsiamthm", "newsiamremark", "newEndThm"), _like_theorem),
     "newcounter": _new_counter,
     "mathtoolsset": _math_settings,
 }

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 
 from bot.latex.begin_end import STANDARD_ENVIRONMENTS
 from bot.latex.conditionals import branch_end, set_switch
 from bot.latex.cursor import Argument, Cursor
 from bot.latex.frames import Frame
-from bot.latex.macros import NO_VALUE, Macro, Parameter
+from bot.latex.macros import HIDES, NO_VALUE, SHOWS, Macro, Parameter
 from bot.latex.scanner import Handler, Scanner
 from bot.latex.structure import BLUEPRINT
 from bot.latex.tape import Mark
@@ -21,6 +22,9 @@ _IF_FALSE = re.compile(r"\\iffalse(?![a-zA-Z])")
 _INNER_END = re.compile(
     r"\\(?:csname\s*end([a-zA-Z*]+)\s*\\endcsname|end(?!csname|group|graf|list)([a-zA-Z]+))"
 )
+_SETS = re.compile(r"(?:def|let|command\*?|advance)\s*\{?\\([a-zA-Z]+)|(?<!ifnum)(?<!ifnum )\\([a-zA-Z]+) ?=")
+_PRIVATE = re.compile(r"ignore|comment|hide|omit|remove|todo|^cut|^note", re.IGNORECASE)
+_SWALLOWS = re.compile(r"\\comment(?![a-zA-Z])|\\setbox\s*(?:0|\\z@)\s*=?\s*\\[hv]box\s*\\bgroup")
 _REQUIRED = Parameter("required")
 
 
@@ -36,7 +40,7 @@ def _typed(scan: Scanner, frame: Frame) -> str:
     code = frame.code[frame.start : frame.position]
     text = frame.file.source.text[frame.start : frame.position] if frame is frame.file else code
     parts, position = [], 0
-    while (dead := _IF_FALSE.search(code, position)) and (end := branch_end(scan, code, dead.end(), True)):
+    while (dead := _IF_FALSE.search(code, position)) and (end := branch_end(scan, code, dead.end(), "else")):
         parts.append(text[position : dead.end()] + end[0])
         frame.cut(frame.start + dead.end(), frame.start + end.start())
         position = end.end()
@@ -46,33 +50,47 @@ def _typed(scan: Scanner, frame: Frame) -> str:
 def _define(scan: Scanner, frame: Frame, macro: Macro) -> None:
     name = macro.name
     if not name or (
-        "rovide" in frame.name and (name in scan.macros.current or name in scan.vocabulary.handlers)
+        "rovide" in frame.name
+        and (name in scan.macros.current or (name in scan.vocabulary.handlers and name not in BLUEPRINT))
     ):
         return
-    if macro.body.strip() == "\\iffalse" and not macro.parameters and not name.startswith("{"):
-        set_switch(scan, name, False)
+    body = macro.body.strip()
+    if body in ("\\iffalse", "\\iftrue") and not macro.parameters and not name.startswith("{"):
+        set_switch(scan, name, body == "\\iftrue")
+    if body == "\\@gobble" and macro.parameters == ():
+        macro = replace(macro, body="", parameters=(_REQUIRED,), alias="")
+    if macro.alias == "comment":
+        _set_dead(scan, name, True)
+    if macro.is_program:  # which we may not follow
+        scan.declared.set_by_macros.update(filter(None, chain(*_SETS.findall(body + macro.ending))))
     if name in BLUEPRINT and (macro.is_empty or (name == "uses" and "ref" in macro.body)):
         return  # a Lean blueprint defines these away in print, and they keep their meaning for us
     if frame.file.package and macro.is_program and name in scan.vocabulary.handlers:
         return  # a local copy of a package such as natbib, whose commands we know
     if name in scan.vocabulary.fixed or name.strip("{}") in STANDARD_ENVIRONMENTS:  # we will not expand it
         scan.distrust(frame, (counter for counter in macro.counters if counter != name.strip("{}")))
-    everywhere = frame.name in ("gdef", "xdef") or frame.code.endswith("\\global", 0, frame.start)
+    everywhere = frame.name in ("gdef", "xdef", "csgdef") or frame.code.endswith("\\global", 0, frame.start)
     if name.startswith("the") and name[3:]:
         scan.mark(frame, "counter", "format", name[3:], macro.body)
         if scan.in_body and not everywhere:
             marks = scan.tape.marks
             scan.at_scope_end(frame, lambda at: marks.append(Mark("counter", at, at, "restore", (name[3:],))))
-    doubtful = macro.doubtful or scan.doubts > 0 or "rovide" in frame.name
+    # \providecommand gives way to a package's command, but no package has the author's flags and notes.
+    yields = "rovide" in frame.name and not (re.fullmatch(r"\w+", body) or _PRIVATE.search(name))
+    yields |= "rovide" in frame.name and scan.files.build_defines(name)
+    doubtful = macro.doubtful or scan.doubts > 0 or yields or scan.may_never_run(frame)
     macro = replace(macro, doubtful=doubtful, in_package=frame.file.package)
     scan.define(frame, name, macro, everywhere)
 
 
 def _latex_parameters(frame: Frame) -> tuple[Parameter, ...] | None:
     count, default = frame.optional_word() or "0", frame.option()
-    if not re.fullmatch("[0-9]", count) or frame.name.endswith("commandx"):
+    text = default.text if default else ""
+    if frame.name.endswith("commandx") and default:  # whose defaults are numbered, as in [1=a, 3=b]
+        count, text = count if re.fullmatch("1=[^,]*", text) else "", text[2:]
+    if not re.fullmatch("[0-9]", count):
         return None
-    first = (Parameter("optional", default.text),) if default else ()
+    first = (Parameter("optional", text),) if default else ()
     return first + (_REQUIRED,) * (int(count) - len(first))
 
 
@@ -104,7 +122,8 @@ def _new_command(scan: Scanner, frame: Frame) -> None:
 
 
 def _def(scan: Scanner, frame: Frame) -> None:
-    name, text = _command_name(frame), frame.take(_PARAMETER_TEXT)
+    name = frame.word() if frame.name in _DEFINE_BY_NAME else _command_name(frame)
+    text = frame.take(_PARAMETER_TEXT)
     if text and (body := frame.group()):
         prefix, *delimiters = (part.strip() for part in re.split("#[1-9]", text[0]))
         parameters = tuple(Parameter("delimited", part) if part else _REQUIRED for part in delimiters)
@@ -120,6 +139,10 @@ def _let(scan: Scanner, frame: Frame) -> None:
     other = (value[1] or "") if value else _command_name(frame)
     if name.startswith("c@") and other.startswith("c@"):
         scan.mark(frame, "counter", "share", name[2:], other[2:])
+    elif other in scan.declared.theorems:
+        scan.declared.theorems.setdefault(name, scan.declared.theorems[other])
+    elif name in "[]" and (display := re.fullmatch("(end)?(equation|align|gather)", other)):
+        _define(scan, frame, Macro(name, _typed(scan, frame), f"\\{display[1] or 'begin'}{{{display[2]}}}"))
     elif other in scan.switches:
         set_switch(scan, name, scan.switches[other])
     elif (meaning := scan.macros.current.get(other)) and other not in scan.vocabulary.fixed:
@@ -156,9 +179,14 @@ def _new_environment(scan: Scanner, frame: Frame) -> None:
             opening.replace(f"#{len(parameters)}", "\\BODY "),
             parameters[:-1],
         )
+    gate = ""
+    _set_dead(scan, name, False)
     if collects:
+        gate = (opening + closing).replace("\\BODY", SHOWS)
         opening, shown, closing = (opening + closing).partition("\\BODY")
         _set_dead(scan, name, not shown)
+    elif _SWALLOWS.search(opening) and not re.search(r"box\s*(?:0|\\z@)|\\copy", closing):
+        gate = _SWALLOWS.sub(lambda _: HIDES, opening)
     elif inner := _INNER_END.search(closing):
         # \equation ... \endequation, as \begin and \end themselves would call them.
         inside = inner[1] or inner[2]
@@ -170,9 +198,7 @@ def _new_environment(scan: Scanner, frame: Frame) -> None:
         elif re.search(starter, opening):
             opening = re.sub(starter, lambda _: f"\\begin{{{inside}}}", opening, count=1)
             closing = closing.replace(inner[0], f"\\end{{{inside}}}", 1)
-    else:
-        _set_dead(scan, name, False)
-    _define(scan, frame, Macro(f"{{{name}}}", _typed(scan, frame), opening, parameters, closing))
+    _define(scan, frame, Macro(f"{{{name}}}", _typed(scan, frame), opening, parameters, closing, gate=gate))
 
 
 def _set_dead(scan: Scanner, name: str, dead: bool) -> None:
@@ -194,6 +220,13 @@ def _literal_environment(scan: Scanner, frame: Frame) -> None:
     frame.group()
 
 
+def _short_verbatim(scan: Scanner, frame: Frame) -> None:
+    frame.symbol()
+    frame.option()
+    if (fence := frame.argument()) and re.fullmatch(r"\\?[^\w\s\\{}%]", fence.text):
+        scan.declare_literal(fence.text[-1], "Delete" not in frame.name and "Undefine" not in frame.name)
+
+
 _SYMBOL_DEFINERS = {
     "DeclareMathOperator": 1,
     "DeclarePairedDelimiter": 2,
@@ -202,6 +235,7 @@ _SYMBOL_DEFINERS = {
     "DeclareMathAlphabet": 4,
     **dict.fromkeys(("newclass", "newlang", "newfunc", "renewclass", "renewlang", "renewfunc"), 1),
 }
+_DEFINE_BY_NAME = ("csdef", "csgdef", "@namedef")
 _VERBS = ("New", "Renew", "Provide", "Declare")
 DEFINERS: dict[str, Handler] = {
     **dict.fromkeys(
@@ -212,13 +246,20 @@ DEFINERS: dict[str, Handler] = {
         _new_command,
     ),
     **{f"{verb}{kind}DocumentCommand": _new_command for verb in _VERBS for kind in ("", "Expandable")},
-    **dict.fromkeys(("def", "gdef", "edef", "xdef"), _def),
+    **dict.fromkeys(("def", "gdef", "edef", "xdef", *_DEFINE_BY_NAME), _def),
     **dict.fromkeys(("let", "LetLtxMacro", "NewCommandCopy", "RenewCommandCopy", "DeclareCommandCopy"), _let),
     **dict.fromkeys(_SYMBOL_DEFINERS, _operator),
     **dict.fromkeys(("newenvironment", "renewenvironment", "NewEnviron", "RenewEnviron"), _new_environment),
     **{f"{verb}DocumentEnvironment": _new_environment for verb in _VERBS},
     **dict.fromkeys(
         ("excludecomment", "includecomment", "excludeversion", "includeversion"), _comment_environment
+    ),
+    **dict.fromkeys(
+        words(
+            """MakeShortVerb DeleteShortVerb DefineShortVerb UndefineShortVerb lstMakeShortInline
+            lstDeleteShortInline"""
+        ),
+        _short_verbatim,
     ),
     "specialcomment": _comment_environment,
     **dict.fromkeys(

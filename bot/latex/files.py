@@ -1,14 +1,20 @@
 """Finding the file that a name in a paper stands for."""
 
 import posixpath
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from bot.errors import InputError
 from bot.hashing import sha256
 from bot.source.text import decode
 from bot.source.tree import Tree
+
+_BUILD_SCRIPT = re.compile(r"(?:makefile|latexmkrc|justfile|\.(?:mk|sh|ya?ml))$", re.IGNORECASE)
+_DEFINITION = re.compile(r"\\(?:def|let|newcommand)\{?\\+([a-zA-Z]+)")
 
 
 def clean_path(path: str) -> str:
@@ -52,6 +58,16 @@ class Library:
     def _by_folded_name(self) -> dict[str, str]:
         return {_folded(path): path for path in reversed(self.tree.files())}
 
+    @cached_property
+    def build_flags(self) -> dict[str, str]:
+        """The names that a build script defines as it starts TeX, each with that script."""
+        scripts = [path for path in self.tree.files() if _BUILD_SCRIPT.search(path)]
+        flags = {}
+        for path in scripts:
+            with suppress(InputError):  # too large to be a script
+                flags.update(dict.fromkeys(_DEFINITION.findall(self.text(path) or ""), path))
+        return flags
+
     def text(self, path: str) -> str | None:
         if path not in self._texts:
             data = self.tree.read(path)
@@ -84,6 +100,10 @@ class Files:
         self.folders = search_folders(root)
         self.hashes: dict[str, str] = {}
         self.inputs = self.characters = self.reread = 0
+
+    def build_defines(self, name: str) -> bool:
+        script = self.library.build_flags.get(name)
+        return script is not None and self.read(script) is not None
 
     def read(self, path: str) -> str | None:
         text = self.library.text(path)

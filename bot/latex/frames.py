@@ -21,6 +21,7 @@ class Frame(Cursor, ABC):
         super().__init__(code)
         self.start = 0  # of the command in hand
         self.name = ""  # of the command in hand
+        self.entered: set[int] = set()  # where arguments start that are known to be run
 
     @abstractmethod
     def opening(self, position: int) -> int:
@@ -37,6 +38,9 @@ class Frame(Cursor, ABC):
     @abstractmethod
     def key(self, start: int, end: int) -> None:
         """Note the name of a label."""
+
+    def tested(self) -> None:
+        """Note that the command in hand, as far as it is taken, is the test of a conditional."""
 
 
 class FileFrame(Frame):
@@ -112,6 +116,7 @@ class Expansion(Frame):
         self._call = caller.start, caller.position
         self._cuts: list[Range] = []
         self._keys: list[Range] = []
+        self._tested: set[Argument] = set()  # they choose what is printed, so they are never dead
 
     def opening(self, position: int) -> int:
         index = bisect_right(self._slots, position) - 1
@@ -136,6 +141,11 @@ class Expansion(Frame):
     def key(self, start: int, end: int) -> None:
         self._keys.append((start, end))
 
+    def tested(self) -> None:
+        self._tested.update(
+            self._typed[bisect_right(self._slots, self.start) : bisect_left(self._slots, self.position)]
+        )
+
     def finish(self) -> None:
         """Part of an argument is dead, or a label's name, if it was so wherever the body put it."""
         uses = Counter(self._typed)
@@ -149,5 +159,9 @@ class Expansion(Frame):
                     part = typed, max(typed.start, start + shift), min(typed.end, end + shift)
                     seen.setdefault(part, set()).add(index)
             for (typed, start, end), slots in seen.items():
-                if start < end and len(slots) == uses[typed]:
+                if (
+                    start < end
+                    and len(slots) == uses[typed]
+                    and (ranges is self._keys or typed not in self._tested)
+                ):
                     note(start, end)

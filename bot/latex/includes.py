@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from bot.latex import limits
-from bot.latex.classes import declare_class
+from bot.latex.classes import declare_class, declare_package
 from bot.latex.conditionals import choose
 from bot.latex.cursor import settings
 from bot.latex.files import is_excluded, leaves_tree
@@ -69,12 +69,17 @@ def scan_file(scan: Scanner, path: str, folders: tuple[str, ...], package: bool 
 
 def _find(scan: Scanner, frame: Frame, name: str, suffixes: tuple[str, ...], *first: str) -> str | None:
     here = posixpath.dirname(frame.file.source.path)
-    return scan.files.library.find(name, dict.fromkeys((*first, *frame.file.folders, here)), suffixes)
+    listed = (
+        re.findall(r"\{([^{}]*)\}", own.body[:300]) if (own := scan.macros.current.get("input@path")) else ()
+    )
+    added = [posixpath.join(scan.files.folders[0], folder) for folder in listed]
+    return scan.files.library.find(name, dict.fromkeys((*first, *frame.file.folders, *added, here)), suffixes)
 
 
 def _file_name(scan: Scanner, text: str) -> str:
     stem = posixpath.splitext(posixpath.basename(scan.files.root))[0]
     name = re.sub(r"\\jobname\s*", lambda _: stem, scan.macros.plain(text))
+    name = re.sub(r"\\currfiledir\s*", "", name)  # the current file's folder is searched anyway
     return re.sub(r'["{}]|\\(?:string|detokenize|subfix)\s*|\\(?=_)', "", name).strip()
 
 
@@ -103,11 +108,12 @@ def _note_unread(scan: Scanner, frame: Frame, name: str, path: str | None, folde
     if not _STAMP.search(name):
         holds = "definitions" if not scan.in_body else "floats" if _FLOAT.search(f"{name}.") else "text"
         scan.mark(frame, "unread", holds)
+        scan.declared.lacks_definitions |= not scan.in_body
 
 
 def _input(scan: Scanner, frame: Frame) -> None:
     frame.option()
-    typed = frame.word() or (frame.name == "input" and (bare := frame.take(_BARE_NAME)) and bare[0])
+    typed = frame.word() or (frame.name.endswith("input") and (bare := frame.take(_BARE_NAME)) and bare[0])
     if not typed:
         return
     scan.declared.varies |= "\\" in typed
@@ -149,15 +155,19 @@ def _load(scan: Scanner, frame: Frame, name: str, suffix: str) -> bool:
 
 
 def _use_package(scan: Scanner, frame: Frame) -> None:
-    options = frame.optional_word()
+    typed = frame.word() if frame.name == "PassOptionsToPackage" else frame.optional_word()
+    options = [key for key, value in settings(typed).items() if value.text != "false"]
     for name in _file_name(scan, frame.word()).split(","):
-        scan.declared.packages |= {name.strip(), *(f"{name.strip()}:{key}" for key in settings(options))}
-        if not scan.in_body:
+        scan.declared.packages |= {name.strip(), *(f"{name.strip()}:{key}" for key in options)}
+        if not scan.in_body and frame.name != "PassOptionsToPackage":
             _load(scan, frame, name.strip(), ".sty")
+            declare_package(scan, frame, name.strip())
 
 
 def _document_class(scan: Scanner, frame: Frame) -> None:
     options, name = settings(frame.optional_word()), _file_name(scan, frame.word())
+    if scan.in_body and len(scan.open_files) == 1 and scan.declared.has_body:
+        return  # it is only quoted
     if scan.in_body:
         # A subfile or a stand-alone figure: its preamble is not part of the paper.
         if frame is frame.file and (begin := BEGIN_DOCUMENT.search(frame.code, frame.position)):
@@ -195,12 +205,16 @@ def _external_document(scan: Scanner, frame: Frame) -> None:
 
 
 INPUTS: dict[str, Handler] = {
-    **dict.fromkeys(("input", "include", "subfile", "subfileinclude", "includestandalone"), _input),
+    **dict.fromkeys(
+        ("input", "@input", "@@input", "include", "subfile", "subfileinclude", "includestandalone"), _input
+    ),
     **dict.fromkeys(
         ("import", "subimport", "inputfrom", "subinputfrom", "includefrom", "subincludefrom"), _import
     ),
     **dict.fromkeys(("IfFileExists", "InputIfFileExists"), _if_file_exists),
-    **dict.fromkeys(("usepackage", "RequirePackage", "RequirePackageWithOptions"), _use_package),
+    **dict.fromkeys(
+        ("usepackage", "RequirePackage", "RequirePackageWithOptions", "PassOptionsToPackage"), _use_package
+    ),
     **dict.fromkeys(("documentclass", "documentstyle", "LoadClass", "LoadClassWithOptions"), _document_class),
     **dict.fromkeys(("bibliography", "addbibresource", "addglobalbib", "bibselect"), _bibliography),
     **dict.fromkeys(("externaldocument", "externalcitedocument", "zexternaldocument"), _external_document),

@@ -16,7 +16,7 @@ LITERAL_ENVIRONMENTS = words(
 _SPECIAL = re.compile(
     r"""%[^\n]*
     |\\(?:[\\%]
-      |begin\s*\{(?P<environment>[^{}\s\\%]{1,60})\}
+      |begin\s*\{(?P<environment>[^{}\s\\%]{1,60})\}(?!\})
       |(?:url|nolinkurl|href|path|doi)\ *\{(?P<address>[^{}\n]{0,2000})\}
       |(?:lstinline|mintinline(?:\[[^]\n]{0,200}\])?\{\w+\})(?:\[[^]\n]{0,200}\])?
          \{(?P<braced>(?:[^{}\n]|\{[^{}\n]{0,200}\}){0,500})\}
@@ -24,6 +24,8 @@ _SPECIAL = re.compile(
          (?P<fence>[^a-zA-Z\s*{}\\\[@%])(?P<fenced>[^\n]{0,500}?)(?P=fence))""",
     re.VERBOSE,
 )
+_PARAMETER = re.compile(r"[^%#]*#[1-9][^%]*")  # in a macro's body, where nothing is literal yet
+_COMMENT = re.compile(r"(?<!\\)%[^\n]*")
 _OPTIONS = re.compile(r"[ \t]*(?:\[(?:[^]\[{}]|\{(?:[^{}]|\{[^{}]{0,200}\}){0,500}\}){0,500}\])?")
 # A listing can escape to LaTeX to label a line, as in (*@\label{x}@*).
 _ESCAPED_LABEL = re.compile(r"(?<=[@|!$*`])[ \t]{0,4}\\label\{[^{}\n]{1,200}\}")
@@ -59,7 +61,11 @@ def lex(path: str, raw: str, literal: frozenset[str] = LITERAL_ENVIRONMENTS) -> 
         code.append("." * len(piece) if blank else piece)
         copied, length = end, length + len(piece)
 
-    while match := _SPECIAL.search(raw, position):
+    special = _SPECIAL
+    if fences := re.escape("".join(sorted(name for name in literal if len(name) == 1))):
+        short = rf"|(?<!\\)(?<!Inline)(?P<bar>[{fences}])(?P<short>[^\n]{{0,500}}?)(?P=bar)"
+        special = re.compile(_SPECIAL.pattern + short, re.VERBOSE)
+    while match := special.search(raw, position):
         start, position = match.span()
         if raw[start] == "%":
             line_start = raw.rfind("\n", 0, start) + 1
@@ -75,13 +81,18 @@ def lex(path: str, raw: str, literal: frozenset[str] = LITERAL_ENVIRONMENTS) -> 
                 continue
             listing = not name.startswith("verbatim")
             options = _OPTIONS.match(raw, position, end) if listing else None
-            copy(options.end() if options and "%" not in options[0].replace("\\%", "") else position)
+            for comment in _COMMENT.finditer(raw, position, options.end()) if options else ():
+                copy(comment.start())
+                copied = comment.end()
+            copy(max(copied, options.end() if options else position))
             for label in _ESCAPED_LABEL.finditer(raw, copied, end) if listing else ():
                 copy(label.start(), blank=True)
                 copy(label.end())
             copy(end, blank=True)
             position = end
-        elif match.lastgroup in ("address", "braced", "fenced"):
+        elif match.lastgroup in ("address", "braced", "fenced", "short") and not _PARAMETER.fullmatch(
+            match[0]
+        ):
             copy(match.start(match.lastgroup))
             copy(match.end(match.lastgroup), blank=True)
     copy(len(raw))

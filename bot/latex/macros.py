@@ -12,8 +12,10 @@ _NAME = re.compile(r"\\(?:begin\s*(\{[^{}\\]+\})|([a-zA-Z@]+|.))", re.DOTALL)
 _PROGRAMMING = re.compile(
     r"\\(?:[iI]f(?!f\b)|[a-z]*@|expandafter|futurelet|csname|noexpand|string|protect|loop|foreach|[a-z]+_[a-z_]*:)"
 )
-_NOTHING = re.compile(r"(?:\s|[{}]|\\(?:relax|ignorespaces|unskip|xspace|@bsphack|@esphack)\b)*")
+_NOTHING = re.compile(r"(?:\s|[{}]|\\(?:relax|ignorespaces|unskip|leavevmode|xspace|@bsphack|@esphack)\b)*")
+_RENAMES = re.compile(r"(?:ref|label)\{[^{}#]+#1\}")
 NO_VALUE = "-NoValue-"
+SHOWS, HIDES = "\\@shows@body ", "\\@hides@body "
 
 
 def names_in(code: str) -> set[str]:
@@ -37,6 +39,7 @@ class Macro:
     alias: str = ""  # the command, not one of the paper's, that it was \let to
     doubtful: bool = False
     in_package: bool = False
+    gate: str = ""  # an environment's code that may hide its body, marked with SHOWS or HIDES
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -65,6 +68,17 @@ class Macro:
     def discards(self) -> bool:
         """Whether it is a way to comment text out, like \\newcommand{\\ignore}[1]{}."""
         return bool(self.parameters) and not self.doubtful and self.is_empty
+
+    @cached_property
+    def dropped(self) -> list[int]:
+        """The arguments that it never prints, as the old wording in \\newcommand{\\change}[2]{#2}."""
+        count = 0 if self.doubtful or self.name.startswith("{") else len(self.parameters or ())
+        return [index for index in range(count) if f"#{index + 1}" not in self.body]
+
+    @property
+    def overrides(self) -> bool:
+        """Whether it changes what a command such as \\label does: to nothing, or to act on another name."""
+        return not self.in_package and (self.discards or bool(_RENAMES.search(self.body)))
 
     def arguments(self, cursor: Cursor) -> list[Argument] | None:
         found = []

@@ -1,13 +1,16 @@
 """The numbers that the PDF prints, and what each label points at."""
 
+import copy
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from bot.latex.counters import Counters
+from bot.latex.declared import Declarations
 from bot.latex.environments import Environment, Nesting
+from bot.latex.macros import Macro
 from bot.latex.structure import LEVELS
 from bot.latex.tape import Mark
 
@@ -15,8 +18,10 @@ _ONE_ROW = {"equation", "multline", "dmath", "displaymath"}
 _ROWS = {"align", "gather", "eqnarray", "flalign", "alignat", "xalignat"}
 _OTHER_DISPLAYS = {"empheq", "IEEEeqnarray", "numcases", "subnumcases", "dgroup"}
 _FLOAT = re.compile(r"(?:wrap|sideways|margin|SC|long)?(figure|table)|(algorithm)|(?:lst)?(listing)")
-_ROW_PART = re.compile(r"\\\\|\\(?:begin|end)\b|\\.|[{}]")
+_ROW_PART = re.compile(r"\\[a-zA-Z]+|\\.|[{}]")
+_ENDS_ROW = re.compile(r"(?:[^{}#\\]|\\[a-zA-Z]+\b)*+\\\\[^{}#]*")
 _BRACKETED = re.compile(r"(?<!\\)\\[][]")
+_UNNUMBERED = {"center", "quote", "itemize", "description"}
 _HIDES_NUMBERS = {"mathtools:showonlyrefs", "autonum"}
 _REACH = 3_000  # how far a label may stand from the \[ of its display
 
@@ -49,13 +54,15 @@ class _Scope:
     display: list[Mark] | None = None  # the labels and tags of the display that is open
     floating: Anchor | None = None
     item: Anchor | None = None
+    outer_counters: Counters | None = None  # to go back to, after text that is printed elsewhere
 
 
 def number(
-    marks: Sequence[Mark], nesting: Nesting, code: str, packages: Collection[str], fragment: bool
+    marks: Sequence[Mark], nesting: Nesting, code: str, declared: Declarations, macros: Mapping[str, Macro]
 ) -> Numbers:
-    walk = _Walk(code, any(package in packages for package in _HIDES_NUMBERS))
-    if fragment:
+    row_ends = {f"\\{name}" for name, macro in macros.items() if _ENDS_ROW.fullmatch(macro.body)}
+    walk = _Walk(code, declared.packages, {"\\\\", *row_ends})
+    if declared.document_class in ("", "subfiles"):
         walk.counters.lose_track()
     for mark in marks:
         walk.visit(mark, nesting.environments.get(mark))
@@ -65,8 +72,11 @@ def number(
 
 
 class _Walk:
-    def __init__(self, code: str, hides_numbers: bool) -> None:
-        self.code, self.hides_numbers = code, hides_numbers
+    def __init__(self, code: str, packages: Collection[str], breaks: Collection[str]) -> None:
+        self.code, self.packages, self.breaks = code, packages, breaks
+        self.inner: list[Environment] = []  # those in the display that is open
+        self.postponed: dict[str, str] = {}  # the counter that each restatable* steps where it is restated
+        self.defers_proof = False
         self.counters, self.numbers = Counters(), Numbers()
         self.scopes = [_Scope(None, Anchor("other", "", None, 0, 0))]
         self.aside: Mark | None = None
@@ -98,6 +108,8 @@ class _Walk:
             self.aside = mark
         elif mark.kind == "counter":
             self.counter(mark, scope)
+        elif mark.kind == "restate" and mark.name in self.postponed:
+            self.counters.apply("set", (self.postponed[mark.name], "?"))
         elif mark.kind == "unread" and not scope.floating:
             self.unread(mark.name)
 
@@ -114,16 +126,23 @@ class _Walk:
         scope = _Scope(environment, outer.anchor, outer.display, outer.floating)
         self.scopes.append(scope)
         extent, doubtful = (environment.start, environment.end), environment.begin.doubtful
+        if outer.display is not None:
+            self.inner.append(environment)
+        if name in ("toappendix", "appendixproof") or (name == "proof" and self.defers_proof):
+            scope.outer_counters, self.counters = self.counters, copy.copy(self.counters)
+            self.counters.lose_track()
         if (theorem := environment.theorem) and theorem.kind != "proof":
+            self.defers_proof = "apxproof" in self.packages and name.endswith("rep")
             if theorem.counter and environment.name != "restatable*":
                 environment.number = self.counters.step(theorem.counter, doubtful)
             elif theorem.counter:
                 self.counters.apply("set", (theorem.counter, "?"))
+                self.postponed[environment.begin.values[2]] = theorem.counter
             scope.anchor = Anchor(
                 "result", theorem.word, environment.number, *extent, environment=environment
             )
         elif outer.display is None and (name in _ONE_ROW or name in _ROWS or name in _OTHER_DISPLAYS):
-            scope.display = []
+            scope.display, self.inner = [], []
         elif name == "subequations":
             printed = self.counters.step("equation", doubtful)
             self.subequations.append((printed, 0))
@@ -132,8 +151,8 @@ class _Walk:
             word = (floating[1] or floating[2] or floating[3]).title()
             printed = self.counters.step("table", doubtful) if environment.name == "longtable" else None
             scope.anchor = scope.floating = Anchor("display", word, printed, *extent)
-        elif name in ("appendices", "subappendices"):
-            self.counters.apply("appendix", (), doubtful or name != "appendices")
+        elif name in ("appendix", "appendices", "subappendices"):
+            self.counters.apply("appendix", (), doubtful or name == "subappendices")
 
     def close(self) -> Environment | None:
         scope = self.scopes.pop()
@@ -142,16 +161,23 @@ class _Walk:
             self.display(environment, scope.display)
         elif environment and environment.name == "subequations" and self.subequations:
             self.subequations.pop()
+        elif environment and environment.name == "appendices":
+            self.counters.apply("appendix", (), doubtful=True)
+        self.counters = scope.outer_counters or self.counters
         return environment
 
     def display(self, environment: Environment, marks: Sequence[Mark]) -> None:
         name = environment.name.rstrip("*")
-        breaks = self.row_ends(environment, marks) if name not in _ONE_ROW else []
+        breaks = self.row_ends(environment) if name not in _ONE_ROW else []
         # \tag outranks \nonumber, whose name is empty.
         tagged = sorted((mark for mark in marks if mark.kind == "tag"), key=lambda mark: mark.name)
         tags = {bisect_right(breaks, mark.start): mark.name for mark in tagged}
         counts = name == environment.name and name != "displaymath"
-        doubtful = environment.begin.doubtful or name in _OTHER_DISPLAYS or self.hides_numbers
+        doubtful = (
+            environment.begin.doubtful
+            or name in _OTHER_DISPLAYS
+            or not _HIDES_NUMBERS.isdisjoint(self.packages)
+        )
         doubtful |= any(mark.doubtful for mark in tagged)
         rows: list[str | None] = []
         for row in range(len(breaks) + 1):
@@ -166,16 +192,17 @@ class _Walk:
                     "display", "equation", rows[row], environment.start, environment.end, row
                 )
 
-    def row_ends(self, environment: Environment, marks: Sequence[Mark]) -> list[int]:
-        ends, depth = {mark.end for mark in marks if mark.values == ("row",)}, 0
+    def row_ends(self, environment: Environment) -> list[int]:
+        ends, depth, inner, covered = [], 0, self.inner[::-1], 0
+        # A display that a macro wrote may stand inside that macro's braces.
+        top = environment.begin.expanded and self.code[environment.end - 1] == "}"
         for part in _ROW_PART.finditer(self.code, environment.start + 2, environment.end):
-            depth += (part[0] in ("{", "\\begin")) - (part[0] in ("}", "\\end"))
-            # A display that a macro wrote may stand inside that macro's braces.
-            if part[0] == "\\\\" and depth <= (
-                environment.begin.expanded and self.code[environment.end - 1] == "}"
-            ):
-                ends.add(part.end())
-        return sorted(ends)
+            depth += (part[0] == "{") - (part[0] == "}")
+            while inner and inner[-1].start <= part.start():
+                covered = max(covered, inner.pop().end)
+            if part[0] in self.breaks and depth <= top and part.start() >= covered:
+                ends.append(part.end())
+        return ends
 
     def next_equation(self, doubtful: bool) -> str | None:
         if not self.subequations:
@@ -196,6 +223,10 @@ class _Walk:
             anchor = Anchor("display", word, None, self.aside.start, self.aside.end)
         elif mark.values:
             anchor = Anchor("other", "Listing", None, mark.start, mark.end)
+        elif anchor.kind == "heading" and (own := self.scopes[-1].environment) and anchor.start < own.start:
+            # An environment that we do not know may well have a number of its own.
+            if not own.theorem and own.name not in _UNNUMBERED:
+                anchor = Anchor("display", own.name, None, own.start, own.end)
         elif anchor.environment and not anchor.environment.label:
             anchor.environment.label = mark.name
         self.numbers.labels[mark] = anchor
@@ -241,6 +272,8 @@ class _Walk:
             scope.anchor = Anchor("display", word, printed, around.start, around.end)
 
     def counter(self, mark: Mark, scope: _Scope) -> None:
+        if self.subequations and mark.name == "format" and mark.values[0] == "equation":
+            self.subequations[-1] = None, 0
         if mark.name != "anchor":
             self.counters.apply(mark.name, mark.values, mark.doubtful)
             return

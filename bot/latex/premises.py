@@ -1,18 +1,21 @@
 """What each block rests on."""
 
-from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from bot.hashing import fingerprint
 from bot.latex.digests import Digests
 from bot.latex.layout import Draft, Layout, excerpt
 from bot.latex.numbering import Anchor
-from bot.latex.paper import Premise
+from bot.latex.paper import Premise, Via
 from bot.latex.tape import Mark, Range
 from bot.latex.terms import Terms
 
-Via = Literal["statement", "reference", "term"]
 _RESULTS = ("statement", "definition")
+_KIND = "(lemma|theorem|proposition|corollary|claim|definition)"
+_EARLIER = re.compile(rf"the\s+(?:(?:previous|preceding|last|above)\s+{_KIND}|{_KIND}\s+above)\b")
 
 
 class _Target(NamedTuple):
@@ -39,7 +42,9 @@ class Premises:
         self._premises: dict[tuple[_Target, Via], Premise] = {}
         self._direct: dict[Draft, dict[_Target, Via]] = {}
         self._nested: dict[Draft, list[Draft]] = {}
+        self._by_word: dict[str, list[Draft]] = {}
         for draft in layout.drafts:
+            self._by_word.setdefault(draft.word.lower(), []).append(draft)
             if draft.within and draft.kind != "proof":
                 self._nested.setdefault(draft.within, []).append(draft)
 
@@ -62,12 +67,19 @@ class Premises:
             cited = [
                 self._target(self._anchors[key]) for key in self._references(draft) if key in self._anchors
             ]
-            cited += map(_Target, self._nested.get(draft, ()))
+            cited += map(_Target, (*self._nested.get(draft, ()), *self._earlier(draft)))
             found: dict[_Target, Via] = dict.fromkeys(filter(None, cited), "reference")
             for _, holder, sentence in self._terms.used_by(draft):
                 found.setdefault(_Target(holder, sentence, holder.name if sentence else ""), "term")
             self._direct[draft] = found
         return self._direct[draft]
+
+    def _earlier(self, draft: Draft) -> Iterator[Draft]:
+        """The results that a block cites as "the previous lemma"."""
+        for words in _EARLIER.findall(excerpt(self._text, draft.ranges).lower()):
+            alike = self._by_word.get("".join(words), [])
+            index = bisect_left(alike, draft.start, key=lambda other: other.start)
+            yield from [other for other in alike[max(0, index - 2) : index] if other is not draft.proves][-1:]
 
     def _target(self, anchor: Anchor) -> _Target | None:
         draft = self._layout.owner(anchor.start)

@@ -15,7 +15,7 @@ from bot.latex.includes import INPUTS, TEX_SUFFIXES, scan_file
 from bot.latex.paper import Paper
 from bot.latex.roots import SUFFIXES, Candidate, find_roots, tex_files
 from bot.latex.scanner import Scanner, Vocabulary
-from bot.latex.structure import DETAILS, STRUCTURE
+from bot.latex.structure import DETAILS, STRUCTURE, possible_reference
 from bot.latex.words import words
 from bot.source.tree import Tree
 
@@ -23,6 +23,9 @@ _STRUCTURE = BEGIN_END | STRUCTURE | INPUTS | DECLARATIONS | conditionals.SWITCH
 _VOCABULARY = Vocabulary(
     handlers=_STRUCTURE | DETAILS | GROUPS | DEFINERS | conditionals.BRANCHES,
     structure=frozenset(_STRUCTURE),
+    tests=words(
+        "if ifx ifnum ifodd ifdefined ifcsname ifdef ifundef ifcsdef ifdefstring ifthenelse ifboolexpr"
+    ),
     definers=frozenset(DEFINERS),
     fixed=words(
         """begin end label ref eqref pageref autoref cref Cref cite bibitem item caption footnote chapter
@@ -30,6 +33,7 @@ _VOCABULARY = Vocabulary(
     ),
     conditional=conditionals.conditional,
     switch=conditionals.switch,
+    reference=possible_reference,
 )
 _MATHEMATICS = re.compile(r"\$|\\[\[(]|\\begin\{(?:equation|align)")
 _DECORATION = re.compile(r"cover|titlepage|^fig", re.IGNORECASE)

@@ -3,27 +3,29 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import NoReturn
 
 from bot.errors import InputError
 from bot.latex import limits
 from bot.latex.cursor import Argument
+from bot.latex.declared import Declarations
 from bot.latex.files import Files
 from bot.latex.frames import Expansion, FileFrame, Frame
-from bot.latex.lexer import LITERAL_ENVIRONMENTS, lex
+from bot.latex.lexer import lex
 from bot.latex.macros import Macro, MacroTable, reachable
-from bot.latex.paper import Unread
 from bot.latex.tape import Mark, MarkKind, Range, Tape
-from bot.latex.theorems import Theorem
 
 Handler = Callable[["Scanner", Frame], None]
-_COMMAND = re.compile(r"\\([a-zA-Z@]+|\\)")
+_COMMAND = re.compile(r"\\([a-zA-Z@]+|[][\\])")
 _WANTS_MORE = re.compile(r"(?:\\[a-zA-Z]+\*?|\\begin\s*\{[^{}]*\})\s*$")
-_MATHEMATICS = re.compile(
+_SUBSTANCE = re.compile(
+    r"(?:\b[a-z]{1,20}[,.]?\s+){12}|"
     r"\$|\\[\[(]|\\(?:input|include|sub|section|chapter|import)|\\begin\{(?!center|mini|pict)"
 )
+_TEST = re.compile(r"(?!iff$)(?:@?if|If.)")
+_ASSIGNED = re.compile(r"=\s*(-?[0-9]+)")
 _PREAMBLE_MARKS = ("counter", "unread")
 
 
@@ -31,39 +33,16 @@ _PREAMBLE_MARKS = ("counter", "unread")
 class Vocabulary:
     handlers: Mapping[str, Handler]
     structure: frozenset[str]  # a macro that uses one of these is expanded
+    tests: frozenset[str]  # so is one that uses these, if it has an argument that they may hide
     definers: frozenset[str]  # so is one that uses these, unless it is a program
     fixed: frozenset[str]  # redefining one of these changes how it looks, not what it does
     conditional: Handler  # for any other command that begins with "if"
     switch: Handler  # for \drafttrue and \draftfalse
+    reference: Handler  # for any other command that ends in "ref"
 
 
 class _RecursionWithExitError(Exception):
     """A macro calls itself under a condition that we cannot decide."""
-
-
-@dataclass
-class Declarations:
-    """What a paper says about itself, mostly in its preamble."""
-
-    document_class: str = ""
-    title: str = ""
-    packages: set[str] = field(default_factory=set)
-    theorems: dict[str, Theorem] = field(default_factory=dict)
-    theorem_style: str = "plain"
-    restatable: set[str] = field(default_factory=set)
-    literal: frozenset[str] = LITERAL_ENVIRONMENTS
-    dead_environments: set[str] = field(default_factory=lambda: {"comment", "CCSXML"})
-    external_prefixes: set[str] = field(default_factory=set)
-    bibliographies: list[str | None] = field(default_factory=list)  # None for one that is not there
-    bibliography_keys: set[str] = field(default_factory=set)
-    unread: list[Unread] = field(default_factory=list)
-    unexpanded: set[str] = field(default_factory=set)  # commands used by macros that we could not expand
-    has_body: bool = False
-    varies: bool = False  # other settings of its switches would show other mathematics
-
-    @property
-    def is_fragment(self) -> bool:
-        return not self.has_body or self.document_class == "subfiles"
 
 
 class Scanner:
@@ -73,10 +52,13 @@ class Scanner:
         self.in_body, self.ended = fragment, False
         self.early_abstracts: list[Range] = []
         self.switches: dict[str, bool | None] = {"iftrue": True, "iffalse": False}
+        self.registers: dict[str, str] = {}  # counts that serve as switches; "?" once we lose track
+        self.gates: list[int] = []  # the doubts at each mark that `Macro.gate` has reached
         self.conditions: list[bool] = []  # for each open \if, whether we could decide it
         self.doubts = 0
         self.open_files: list[FileFrame] = []
         self.scopes: list[tuple[str, list[Callable[[int], None]]]] = []
+        self.given: dict[Macro, list[Argument]] = {}  # an environment's arguments, for its closing code
         self._handlers: dict[str, Handler | None] = {}
         self._consulted: set[str] = set()
         self._calls: list[tuple[Macro, Frame]] = []
@@ -126,8 +108,10 @@ class Scanner:
         macro, builtin = self.macros.current.get(name), self.vocabulary.handlers.get(name)
         if name in self.switches:
             return self.vocabulary.conditional
-        if builtin and (not macro or name in self.vocabulary.fixed):
+        if builtin and (not macro or (name in self.vocabulary.fixed and not macro.overrides)):
             return builtin
+        if f"\\{name}" in self.registers and not macro:
+            return _assign_register
         if name in self.declared.restatable:
             return lambda scan, frame: scan.mark(frame, "restate", name)
         if macro and macro.alias:
@@ -138,7 +122,9 @@ class Scanner:
             )
         if self._sets_switch(name):
             return self.vocabulary.switch
-        return self.vocabulary.conditional if name.startswith("if") and name != "iff" else None
+        if name.endswith("ref") and name != "href":
+            return self.vocabulary.reference
+        return self.vocabulary.conditional if _TEST.match(name) else None
 
     def _sets_switch(self, name: str) -> bool:
         return name.endswith(("true", "false")) and "if" + re.sub("(true|false)$", "", name) in self.switches
@@ -152,14 +138,17 @@ class Scanner:
             return True
         if macro.in_package and macro.is_program:
             return False
+        if macro.parameters and (any(inner.dropped for inner in used) or self.vocabulary.tests & names):
+            return True
         if any(name in self.switches or self._sets_switch(name) for name in names):
             return True
         plain = not any(inner.is_program for inner in used)
         return plain and (macro.name in names or not self.vocabulary.definers.isdisjoint(names))
 
     def expands(self, macro: Macro) -> bool:
-        """Whether we follow a macro at all: a package's internals are beyond us."""
+        """Whether we follow a macro at all: a package's internals are beyond us, unless they read text."""
         internal = macro.in_package and "@" in "".join(name for name in macro.names if name[0] != "{")
+        internal &= macro.names.isdisjoint(("input", "include")) or not macro.parameters
         return macro.parameters is not None and not internal and macro not in self._abandoned
 
     def call(self, frame: Frame, macro: Macro) -> None:
@@ -171,10 +160,18 @@ class Scanner:
             frame.position = after_name
             self.distrust(frame, macro.counters if not macro.in_package else ())
             self.declared.unexpanded |= macro.names - ({"begin", "end"} if macro.is_balanced else set())
+            if "ref" in macro.names or "cref" in macro.names:
+                self.vocabulary.reference(self, frame)
         elif macro.discards and not macro.name.startswith("{"):
             self.note_hidden("".join(argument.text for argument in arguments))
             frame.cut(frame.start, frame.position)
         else:
+            if macro.ending:
+                self.given[macro] = [Argument(argument.text, -1, -1) for argument in arguments]
+            for text, start, end in (arguments[index] for index in macro.dropped):
+                if start > 0 and frame.code[start - 1] in "{[":
+                    self.note_hidden(text)
+                    frame.cut(start, end)
             self.expand(frame, macro, macro.body, arguments, _WANTS_MORE.search(macro.body[-80:]) is not None)
 
     def expand(
@@ -217,11 +214,18 @@ class Scanner:
             self.at_scope_end(frame, partial(self._assign, name, self.macros.current.get(name)))
         self._assign(name, macro, frame.closing(frame.position))
 
+    def may_never_run(self, frame: Frame) -> bool:
+        """In the preamble, braces that we did not enter hold a group, an option or a hook."""
+        file = frame.file
+        group = None if self.in_body else file.enclosing(file.start)
+        return group is not None and group[0] + 1 not in file.entered
+
     def at_scope_end(self, frame: Frame, restore: Callable[[int], None]) -> None:
         file = frame.file
         group = file.enclosing(file.start)
         # After a command or another argument, braces are more likely an argument than a group.
-        if group and not re.search(r"(?:\\[a-zA-Z]+|[]}])$", file.code[max(0, group[0] - 40) : group[0]]):
+        before = file.code[max(0, group[0] - 40) : group[0]] if group else ""
+        if group and group[0] + 1 not in file.entered and not re.search(r"(?:\\[a-zA-Z]+|[]}])\Z", before):
             file.group_ends.append((group[1], restore))
         elif self.scopes:
             self.scopes[-1][1].append(restore)
@@ -237,19 +241,31 @@ class Scanner:
             self._handlers.clear()
             self._consulted.clear()
 
-    def declare_literal(self, name: str) -> None:
-        self.declared.literal |= {name}
+    def declare_literal(self, name: str, literal: bool = True) -> None:
+        """`name` is an environment, or a character that fences literal text."""
+        self.declared.literal = self.declared.literal | {name} if literal else self.declared.literal - {name}
         for file in self.open_files:
             self.spend(len(file.raw) // 20)
-            if f"{{{name}}}" in file.raw:
+            if (f"{{{name}}}" if name[1:] else name) in file.raw:
                 self.spend(len(file.raw))
                 file.relexed(lex(file.source.path, file.raw, self.declared.literal))
 
     def mark(self, frame: Frame, kind: MarkKind, name: str, *values: str) -> None:
+        if kind == "counter" and values:
+            self._count(frame, name, values)
         early = self.early_abstracts and self.early_abstracts[-1][1] < 0
         if self.in_body or early or kind in _PREAMBLE_MARKS:
             start, end = frame.opening(frame.start), frame.closing(frame.position)
             self.tape.marks.append(Mark(kind, start, end, name, values, self.doubts > 0, frame.depth > 0))
+
+    def _count(self, frame: Frame, operation: str, values: tuple[str, ...]) -> None:
+        """A counter is a switch if the preamble makes it, and nothing is done to it but to set it there."""
+        keys = [f"\\value{{{value}}}" for value in values]
+        fixed = not (self.in_body or self.doubts or frame.file.package)
+        if fixed and (operation == "new" or (operation == "set" and self.registers.get(keys[0], "?") != "?")):
+            self.registers[keys[0]] = (*values, "0")[1]
+        else:
+            self.registers.update({key: "?" for key in keys if key in self.registers})
 
     def distrust(self, frame: Frame, counters: Iterable[str]) -> None:
         """Give up on counters that change where we cannot follow."""
@@ -257,12 +273,13 @@ class Scanner:
             self.mark(frame, "counter", "format", counter, "\\unknown")
 
     def note_hidden(self, text: str) -> None:
-        self.declared.varies |= self.in_body and bool(_MATHEMATICS.search(text))
+        self.declared.varies |= self.in_body and bool(_SUBSTANCE.search(text))
 
     def run_within(self, frame: Frame, argument: Argument) -> None:
         """Scan an argument that has already been taken."""
         saved = frame.name, frame.start, frame.position
         frame.position = argument.start
+        frame.entered.add(argument.start)
         self.run(frame, argument.end)
         frame.name, frame.start, frame.position = saved
 
@@ -285,6 +302,12 @@ class Scanner:
     def refuse(self, cause: str) -> NoReturn:
         path, line = self.open_files[-1].place
         raise InputError(f"{path}:{line}: {cause}")
+
+
+def _assign_register(scan: Scanner, frame: Frame) -> None:
+    value = frame.take(_ASSIGNED)
+    sure = not (scan.in_body or scan.doubts or frame.name in scan.declared.set_by_macros)
+    scan.registers[f"\\{frame.name}"] = value[1] if value and sure else "?"
 
 
 def _as_alias(name: str, scan: Scanner, frame: Frame) -> None:

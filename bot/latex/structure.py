@@ -35,15 +35,18 @@ _WORD_BEFORE = re.compile(r"(?<![\w\\-])([^\W\d_]{3,}|[^\W\d_]{2,4}\.)(?:[\s~]|\
 def _heading(scan: Scanner, frame: Frame) -> None:
     level = {"addchap": "chapter", "addsec": "section"}.get(frame.name, frame.name)
     starred = frame.symbol() or level != frame.name
-    frame.option()
+    short = frame.option()
     if title := frame.group():
         scan.mark(frame, "heading", level, live_words(scan, title.text), "*" * starred)
+        if short:
+            with scan.doubting():  # it repeats the title, so its labels are no duplicates
+                scan.run_within(frame, short)
         frame.position = title.start
 
 
 def _label(scan: Scanner, frame: Frame) -> None:
     frame.option()
-    if (key := frame.group()) and "#" not in key.text:
+    if (key := frame.group()) and key.text.strip() and "#" not in key.text:
         frame.key(frame.start, frame.position)
         scan.mark(frame, "label", scan.macros.plain(key.text))
 
@@ -76,14 +79,26 @@ def _reference(scan: Scanner, frame: Frame) -> None:
         frame.key(frame.start, frame.position)
 
 
+def possible_reference(scan: Scanner, frame: Frame) -> None:
+    """A command such as \\thmref that we cannot follow. It counts only if it names a label."""
+    after_name = frame.position
+    frame.symbol()
+    frame.option()
+    if (group := frame.group()) and re.fullmatch(r"[^\\#$\s{}]+", group.text):
+        frame.key(group.start, group.end)
+        for key in group.text.split(","):
+            scan.mark(frame, "ref", key, "", "")
+    frame.position = after_name
+
+
 def _citation(scan: Scanner, frame: Frame) -> None:
     frame.symbol()
     after_name = frame.position
     while True:
         frame.option()
         frame.option()
-        keys = frame.word()
-        for key in map(str.strip, scan.macros.plain(keys).split(",")):
+        keys = frame.word()  # REVTeX puts notes in brackets among them
+        for key in map(str.strip, re.sub(r"\[[^]]*\]", "", scan.macros.plain(keys)).split(",")):
             if key.lstrip("*") and not re.search(r"[#\\]", key):
                 scan.mark(frame, "cite", key.lstrip("*"), frame.name)
         if not (keys and frame.name.endswith("cites") and frame.code.startswith(("[", "{"), frame.position)):
@@ -94,7 +109,7 @@ def _citation(scan: Scanner, frame: Frame) -> None:
 def _bibliography_item(scan: Scanner, frame: Frame) -> None:
     frame.symbol()
     frame.option()
-    scan.declared.bibliography_keys.add(scan.macros.plain(frame.word()))
+    scan.declared.bibliography_keys.add(scan.macros.plain(key.text if (key := frame.argument()) else ""))
 
 
 def _title(scan: Scanner, frame: Frame) -> None:
@@ -108,8 +123,7 @@ def _tag(scan: Scanner, frame: Frame) -> None:
     after_name = frame.position
     frame.symbol()
     tag = frame.word() if frame.name == "tag" else ""
-    ends_row = frame.depth and frame.symbol("\\\\")  # as in \newcommand{\nn}{\nonumber\\}
-    scan.mark(frame, "tag", tag, "row" if ends_row else "")
+    scan.mark(frame, "tag", tag)
     frame.position = after_name
 
 

@@ -12,7 +12,8 @@ _AUTOMATIC = re.compile(
     r"(?i)(very)?(last|first|tot)_?pages?|page:(last|first)|pagesLTS\..*|(thm@|nameddest).*"
 )
 _ARGUMENT = re.compile(r"(?:\\([a-zA-Z@]+)\*?)?[{=\[]\s*([^\s{}\[\]=,\\][^{}\[\]=,\\\n]{0,100})(?=[]},])")
-# ... and put a prefix before it: \lemlabel{even}, or \begin{theo}{Title}{even}.
+_BY_OPTION = re.compile(r"(?:label|name)\s*=\s*\{?([^\s,{}\]]+)")
+# An unknown command may put a prefix before a label: \lemlabel{even}, or \begin{theo}{Title}{even}.
 _STEM = re.compile(r"(?:\\[a-zA-Z]*[lL]abel[a-zA-Z]*|\\begin\{\w+\}\{[^{}]{0,200}\})\{([^{}\s]{1,100})\}")
 _NOT_A_LABEL = re.compile(
     r"begin|end|.*cite.*|bibitem|index.*|text..|emph|math.*|(sub)*section|operatorname|.*ref"
@@ -21,6 +22,7 @@ _NOT_A_FLOAT = re.compile(r"(thm|theorem|lem|prop|cor|def|sec|subsec|cha|rem|rmk
 _BIB_KEY = re.compile(
     r"@\s*(?!string|comment|preamble)[a-z]+\s*[{(]\s*([^\s,{}]+)|\bids\s*=\s*[{\"]([^{}\"]*)", re.I
 )
+_OTHER_BIBLIOGRAPHIES = {"multibib", "bibunits", "bibtopic", "harvard"}  # with commands of their own
 _BBL_KEY = re.compile(r"\\(?:bibitem\s*(?:\[(?s:.{0,600}?)\][%\s]*)?|entry|bib)\{([^{}]+)\}")
 
 
@@ -51,9 +53,14 @@ def unseen_labels(
         for command, text in _ARGUMENT.findall(f"{code} {packaged}")
         if "label" in command.lower() or (len(text) > 3 and not _NOT_A_LABEL.fullmatch(command))
     }
+    arguments.update(_BY_OPTION.findall(code))
+    if "refstyle" in scan.declared.packages:  # whose \eqref{a} means eq:a
+        arguments.update(label.partition(":")[2] for label in labels)
     stems = set(_STEM.findall(code))
     lacks_floats = bool(_unread(scan))
-    builds_labels = "label" in scan.declared.unexpanded
+    builds_labels = "label" in scan.declared.unexpanded or any(
+        "newlabel" in macro.names for macro in scan.macros.current.values()
+    )
     return frozenset(
         key
         for key in missing
@@ -75,7 +82,11 @@ def bibliography(scan: Scanner) -> frozenset[str] | None:
         return None
     # A blueprint's web version borrows the bibliography of its printed one.
     borrows = "blueprint" in declared.packages or "" in declared.external_prefixes
-    if "bibitem" in declared.unexpanded or (borrows and not declared.bibliographies):
+    if (
+        declared.packages & _OTHER_BIBLIOGRAPHIES
+        or "bibitem" in declared.unexpanded
+        or (borrows and not declared.bibliographies)
+    ):
         return None
     keys = declared.bibliography_keys | set(_BBL_KEY.findall(printed or ""))
     for path in filter(None, declared.bibliographies):

@@ -129,3 +129,21 @@ def test_a_check_can_be_switched_off_by_its_id_alone():
 def test_every_check_has_an_entry_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs" / "checks.md").read_text()
     assert all(f"\n## {check}\n" in manual for check in CHECK_IDS)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        r"\newcommand{\eq}[1][]{\label{#1}} \eq \eq",
+        r"\newcommand{\cref}[1]{Corollary~\ref{cor:#1}} \label{cor:a} \cref{a}",
+        r"\newcommand{\eq}{\label{e}} \eq, {\renewcommand{\label}[1]{}\eq}",
+        r"\NewEnviron{eq}[1]{\BODY\label{#1}} \begin{eq}{a}x\end{eq} \ref{a}",
+        r"\ctable[caption=A,label=t]{c}{}{} \ref{t}",
+        r"\providecommand{\proves}{\vdash} $a \proves{b}$",
+        r"\iflanguage{french}{\label{a}}{\label{a}} \opt{long}{\label{b}}\opt{short}{\label{b}}",
+        r"\cite{*[See ][, p.~2]gauss}\bibliography{refs}",
+        circle(r"By Lemma \ref{b}.", r"Let $C$ be the constant from Lemma \ref{a}."),
+    ],
+)
+def test_what_latex_accepts_never_blocks(body):
+    assert not [finding.title for finding in findings(body, files=BIB) if finding.opinion]

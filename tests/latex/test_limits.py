@@ -26,7 +26,7 @@ def chain(count, line, last="x"):
         (r"\input{f0}", chain(12, r"\input{fN}\input{fN}", r"\label{a}" * 9_000), r"f\d+.tex:1: more than"),
         (r"\input{f0}", chain(40, r"\input{fN}"), r"f\d+.tex:1: inputs nest"),
         (r"\begin{center}" * 300, {}, "main.tex:4: environments nest"),
-        (r"\ifdef{\a}{" * 300 + "}{}" * 300, {}, "main.tex:4: .* nest"),
+        (r"\ifdef{\pdfoutput}{" * 300 + "}{}" * 300, {}, "main.tex:4: .* nest"),
         (r"\section{" * 20_000 + "}" * 20_000, {}, "main.tex:4: "),
     ],
     ids=range(10),

@@ -40,8 +40,21 @@ COMPILED = [
     (r"\documentclass{book}" + THEOREMS, r"\frontmatter\chapter{P}\mainmatter\chapter{C}\label{c:1} S(1.1) T(1.1.1) E(1.1) \appendix\chapter{D} S(A.1) L(A.1.1)"),
     (r"\documentclass{amsbook}" + THEOREMS, r"\chapter{C} S(1) E(1) \chapter{D} S(1) T(1.1) E(2)"),
     (r"\documentclass{amsart}" + THEOREMS, r"S(1) \subsection{U}\label{u:1.1} T(1.1) \appendix S(A) T(A.1)"),
+    (ARTICLE + r"\newtheorem{thm2}{Theorem}[section]\let\satz\theorem\let\endsatz\endtheorem",
+        r"S(1) \begin{thm2}\label{a:1.1}\end{thm2}\begin{satz}\end{satz} T(1.2) \begin{appendix} S(A) T(A.1)\end{appendix}"),
+    (ARTICLE + r"\def\[{\begin{equation}}\def\]{\end{equation}}", r"\[x\label{a:1}\] E(2)"),
+    (ARTICLE + r"\def\nl{\\}\newcommand{\one}[1]{\begin{align}\begin{split}#1\end{split}\end{align}}",
+        r"\begin{align}a\nl b\label{b:2}\end{align} \one{a\\b} E(4)"),
 ]  # fmt: skip
 OTHERS = [
+    (r"\documentclass{siamart220329}\newsiamthm{claim}{Claim}", r"S(1) T(1.1) \begin{claim}\end{claim} L(1.3)"),
+    (r"\documentclass{jmlr}", "S(1) T(1) L(2)"),
+    (r"\documentclass{elsarticle}", r"E(1) \appendix S(A) E(?)"),
+    (r"\documentclass{article}\declaretheoremstyle[parent=section]{s}\declaretheorem[style=s]{lemma}", "S(1) L(1.1)"),
+    (r"\documentclass{article}\theoremnumbering{Alph}\newtheorem{lemma}{Lemma}", "L(A) L(B)"),
+    (r"\documentclass{article}\newtcbtheorem{box}{Lemma}{}{lem}", r"\begin{box}[label=a:1]{Title}{}\end{box}"),
+    (ARTICLE, r"S(1) T(1.1) \begin{toappendix} L(?) \end{toappendix} L(1.2)"),
+    (ARTICLE, r"S(1) \begin{pseudocode}\label{p:?}\end{pseudocode} \begin{appendices} S(A) \end{appendices} S(?)"),
     (r"\documentclass{llncs}", "S(1) T(1) L(1) S(2) T(2)"),
     (r"\documentclass[envcountsame,envcountsect]{llncs}", "S(1) T(1.1) L(1.2)"),
     (r"\documentclass{acmart}", "S(1) T(1.1) L(1.2)"),
@@ -62,7 +75,7 @@ OTHERS = [
 @pytest.mark.parametrize(("head", "body"), COMPILED + OTHERS)
 def test_a_label_has_the_number_that_the_pdf_prints_or_none(head, body):
     labels = read(spelt(body), head=head).labels
-    assert len(labels) == spelt(body).count("\\label")
+    assert len(labels) == spelt(body).count("label")
     assert {key: label.number or "?" for key, label in labels.items()} == {
         key: key.split(":")[1] for key in labels
     }

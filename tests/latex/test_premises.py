@@ -134,3 +134,22 @@ def test_flipping_a_switch_changes_the_macros_that_test_it():
         len({read(r"$\bound$", macro + flip).blocks[0].digest for flip in ("", r"\bigfalse", r"\bigtrue")})
         == 2
     )
+
+
+@pytest.mark.parametrize(
+    ("preamble", "definition", "use"),
+    [
+        ("", r"It is \emph{(left) tame} if so.", "By tameness."),
+        ("", r"The \emph{rank of $G$} is so.", "It has rank two."),
+        ("", r"It is \emph{K\"{a}hler} if so.", "It is Kähler."),
+        ("", r"A ring is called tame if \emph{all} is so.", "It is tame."),
+        (r"\let\df\emph", r"A \df{polyhedron} is so.", "Two polyhedra."),
+        (r"\DeclareMathOperator{\wid}{wd}", r"Put $\wid(G) := 1$.", r"$\wid H = 2$."),
+        ("", "So.", "By the previous definition."),
+        ("", "So.", r"By \defref{d}, not \defref{elsewhere}."),
+    ],
+)
+def test_a_definition_is_found_however_it_is_written_and_cited(preamble, definition, use):
+    paper = read(lemma("d", definition, kind="definition") + lemma("u", use) + lemma("v"), preamble)
+    assert (paper.by_id["u"].depends_on, paper.by_id["v"].depends_on) == (("d",), ())
+    assert all(reference.name in paper.labels for reference in paper.references)
