@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from bot.errors import InputError
 from bot.llm.cost import estimate
 from bot.llm.protocol import Request
 from bot.llm.session import Session
-from bot.records.history import Run, last_run, newest_runs
+from bot.records.history import Run, last_run, newest_runs, runs
 from bot.records.location import open_store
 from bot.records.store import Folder, Store, hash_of
 from bot.render.plan import plan_lines
@@ -74,10 +75,16 @@ def local_line(workspace: Workspace) -> str:
 
 
 def latest_run(workspace: Workspace, store: Store) -> Run | None:
-    """The newest run of this branch, here or in CI; failing that, the newest of all."""
+    """On a paper in PATH, the newest run of this branch, here or in CI; failing that, the newest of all."""
+
+    def concerns(run: Run) -> bool:
+        files = (Path(file) for paper in run.manifest.papers for file in paper.files)
+        return not workspace.scope or any(file.is_relative_to(workspace.scope) for file in files)
+
     line = local_line(workspace)
-    own = [run for name in (line, line.replace("local/", "branch/", 1)) if (run := last_run(store, name))]
-    return max(own or newest_runs(store), key=lambda run: run.manifest.time, default=None)
+    lines = (filter(concerns, runs(store, name)) for name in (line, line.replace("local/", "branch/", 1)))
+    own = [run for found in lines for run in islice(found, 1)]
+    return max(own or filter(concerns, newest_runs(store)), key=lambda run: run.manifest.time, default=None)
 
 
 def confirm(question: str, yes: bool) -> bool:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from urllib.parse import quote
 
 from bot.config import Config
+from bot.hashing import fingerprint
 from bot.latex.paper import Paper
 from bot.records.schema import Manifest
 from bot.records.snapshot import load_paper
@@ -77,4 +78,6 @@ def append(store: Store, manifest: Manifest) -> Run:
 
 def _folder(line: str) -> str:
     kind, _, name = line.partition("/")
-    return f"{Manifest.folder}/{kind}/{quote(name, safe='').replace('.', '%2E')}"
+    safe = quote(name, safe="", errors="replace").replace(".", "%2E")
+    # A file's name takes 255 bytes, and quoting makes six of a Cyrillic letter.
+    return f"{Manifest.folder}/{kind}/{safe if len(safe) <= 120 else fingerprint(name)}"

@@ -4,8 +4,10 @@ import json
 import os
 import re
 import tempfile
+import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol, TypeVar
@@ -40,15 +42,30 @@ class Folder:
             yield from ((prefix / name).as_posix() for name in names if not name.startswith("."))
 
     def read_many(self, paths: Sequence[str]) -> Mapping[str, bytes]:
-        return {path: file.read_bytes() for path in paths if (file := self.top / path).is_file()}
+        files = {}
+        for path in paths:
+            with suppress(OSError):
+                files[path] = (self.top / path).read_bytes()
+        return files
 
     def write(self, path: str, data: bytes) -> None:
         file = self.top / path
+        # Not `tempfile`, whose files a co-author who shares the repository could not read.
+        draft = file.with_name(f".{uuid.uuid4().hex}")
+        with self._writing(file.parent):
+            draft.write_bytes(data)
+            draft.replace(file)
+
+    def check_writable(self) -> None:
+        """Before paying for what could not be kept."""
+        with self._writing(self.top):
+            tempfile.TemporaryFile(dir=self.top, prefix=".").close()
+
+    @contextmanager
+    def _writing(self, folder: Path) -> Iterator[None]:
         try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=file.parent, prefix=".", delete=False) as draft:
-                draft.write(data)
-            Path(draft.name).replace(file)
+            folder.mkdir(parents=True, exist_ok=True)
+            yield
         except OSError as error:
             raise InputError(
                 f"{self.top}: cannot write records ({error.strerror}); set LEMMATA_RECORDS to another folder"
@@ -57,7 +74,8 @@ class Folder:
 
 def encoded(record: Record) -> bytes:
     fields = {"format": record.format} | record.model_dump(exclude_defaults=True)
-    return json.dumps(fields, separators=(",", ":")).encode()
+    # A lone surrogate, as from a name that is not UTF-8, would make the record unreadable.
+    return json.dumps(fields, separators=(",", ":"), ensure_ascii=False).encode(errors="replace")
 
 
 def path_for(folder: str, data: bytes, suffix: str) -> str:

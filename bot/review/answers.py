@@ -6,8 +6,8 @@ from dataclasses import replace
 from bot.finding import Finding
 from bot.records.schema import Fixed, Reported
 from bot.review.corpus import Passage
-from bot.review.duplicates import gravest, same_fault
-from bot.review.page import Page, placed
+from bot.review.duplicates import gravest, same_fault, same_title
+from bot.review.page import Page
 from bot.review.replies import Audit, Reading
 from bot.review.roles import EXPOSITION, Role
 from bot.review.version import Version
@@ -21,16 +21,27 @@ def reconciled(
     key_of: Callable[[Passage], str],
     shown: Sequence[Finding],
     version: Version,
+    *,
+    marked: bool = False,
 ) -> tuple[tuple[Reported, ...], tuple[Fixed, ...]]:
-    """Every finding that is open after this reading, and those that it showed to be fixed."""
+    """Every finding that is open after this reading, and those that it showed to be fixed.
+
+    `marked` says that an audit was shown an edit, which may repair a finding from any block.
+    """
     answers = {answer.id: answer for answer in reply.earlier}
+    # A change of model or prompt alone fixes nothing, whatever the new reader says.
+    mendable = {f.id for f in shown if marked or f.judged != version.stamp(f)}
+    mended = {name for name in mendable & answers.keys() if answers[name].status == "fixed"}
     restated: dict[str, Finding] = {}
     fresh: list[Reported] = []
     for draft in reply.findings:
         finding, owner = page.finding(draft, role.name, key_of(own[0]), own)
         if role.name == EXPOSITION:
             finding = replace(finding, type="exposition")
-        if twin := next((old for old in shown if _restates(finding, old, restated, version)), None):
+        finding = version.place(finding)
+        # Once the reader has called a fault fixed, another at the same place is a new one.
+        candidates = (old for old in shown if old.id not in mended or same_title(finding, old))
+        if twin := next((old for old in candidates if _restates(finding, old, restated, version)), None):
             restated[twin.id] = finding
         elif not any(same_fault(finding, r.finding, version.corpus, one_reply=True) for r in fresh):
             fresh.append(Reported(key=key_of(owner), finding=replace(finding, judged=version.stamp(finding))))
@@ -38,15 +49,14 @@ def reconciled(
     kept, fixed = [], []
     for finding in shown:
         key = key_of(next((passage for passage in version.sites(finding) if passage in own), own[0]))
-        answer, edited = answers.get(finding.id), finding.judged != version.stamp(finding)
+        answer = answers.get(finding.id)
         if finding.id in restated:
             again = restated[finding.id]
-            finding = placed(replace(gravest(finding, again), quote=again.quote), version.sites(finding))
+            finding = version.place(replace(gravest(finding, again), quote=again.quote))
             finding = _upheld(finding, "", version)
         elif answer and answer.status == "open":
             finding = _upheld(finding, answer.reason, version)
-        elif answer and (edited or role.scope == "paper"):
-            # A change of model or prompt alone fixes nothing, whatever the new reader says.
+        elif answer and finding.id in mended:
             fixed.append(Fixed(key=key, id=finding.id, reason=answer.reason))
             continue
         kept.append(Reported(key=key, finding=finding))

@@ -17,6 +17,11 @@ from bot.review.task import Task, blank_review, request
 from bot.review.version import Version
 
 _CONTEXT_WORDS = 4
+_GIST_CHARACTERS = 240
+_MAY_MEND = (
+    "Other readers found these faults. Only if an edit to another block supplies what one lacks, "
+    'name its block in "undermined" too, so that it is read again:'
+)
 _ONLY_THE_EDIT = "The rest was audited before: report only what the edit introduces or breaks."
 _ALL = "The rest has not been audited before: audit all of it."
 
@@ -38,7 +43,9 @@ def audit_task(
     shown = [f for f in findings if f.reviewer == role.name and inside.intersection(version.sites(f)[:1])]
 
     def interpret(reply: Audit) -> Review:
-        reported, fixed = reconciled(reply, role, page, part.passages, lambda _: part.key, shown, version)
+        reported, fixed = reconciled(
+            reply, role, page, part.passages, lambda _: part.key, shown, version, marked=bool(edit)
+        )
         links = [link for passage in part.passages for link in version.links.get(passage, ())]
         if not isinstance(reply, NotationAudit):
             links = []
@@ -55,12 +62,25 @@ def audit_task(
         role.lane,
         marked,
         marked and (_ONLY_THE_EDIT if audited else _ALL),
+        _mendable(version, page, inside, findings) if edit and role.name == NOTATION else "",
         listing("Earlier findings", shown),
     )
     shape = NotationAudit if role.name == NOTATION else Audit
     return Task(
         role, f"the audit of {part.name}", (part.key,), request(role, page.text(), task, shape), interpret
     )
+
+
+def _mendable(version: Version, page: Page, inside: set[Passage], findings: Sequence[Finding]) -> str:
+    """A fault may be repaired in text that its block does not cite, and only this audit sees both."""
+    handles = page.handles()
+    lines = [
+        f"{handles[home]}: {finding.title}. {finding.analysis[:_GIST_CHARACTERS]}"
+        for finding in findings
+        if finding.opinion and not version.is_audit(finding)
+        if (home := version.sites(finding)[0]) in inside
+    ]
+    return "\n".join([_MAY_MEND, *lines]) if lines else ""
 
 
 def _marked(edit: Lineage, page: Page, part: Part, rewritten: set[Passage]) -> str:

@@ -74,6 +74,7 @@ class Calls:
             except CallError as error:
                 self.refusal = str(error)
             else:
+                self.plan.store.folder.check_writable()
                 self.observer.before_spending(self.plan.preview())
         return self.refusal is None
 

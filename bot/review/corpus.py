@@ -55,8 +55,16 @@ class Corpus:
 
     def proved(self) -> set[str]:
         """The bases of the statements that have a proof."""
-        statements = (self.beside(passage, passage.block.proves) for passage in self.passages)
-        return {statement.block.basis for statement in statements if statement}
+        return {statement.block.basis for statement in self.proofs}
+
+    @cached_property
+    def proofs(self) -> dict[Passage, list[Passage]]:
+        """By statement."""
+        proofs: dict[Passage, list[Passage]] = {}
+        for passage in self.passages:
+            if statement := self.beside(passage, passage.block.proves):
+                proofs.setdefault(statement, []).append(passage)
+        return proofs
 
     def same_text(self, other: "Corpus") -> bool:
         return [p.block.basis for p in self.passages] == [p.block.basis for p in other.passages]

@@ -17,14 +17,31 @@ def same_fault(one: Finding, other: Finding, corpus: Corpus, *, one_reply: bool 
         return False
     text = corpus.by_id[one.root, one.block].block.text
     first, second = locate(one.quote, text), locate(other.quote, text)
-    alike = fuzz.token_sort_ratio(one.title.lower(), other.title.lower())
+    alike = _likeness(one, other)
     if not first or not second:
         return alike >= 90 and fuzz.token_sort_ratio(one.analysis, other.analysis) >= 60
     overlap = min(first[1], second[1]) - max(first[0], second[0])
     if 2 * overlap < min(first[1] - first[0], second[1] - second[0]):
         return False
     # A reader who lists two findings in one reply means two.
-    return alike >= 95 if one_reply else alike >= 70 or one.type == other.type
+    return alike >= 95 if one_reply else same_title(one, other) or one.type == other.type
+
+
+def same_title(one: Finding, other: Finding) -> bool:
+    return _likeness(one, other) >= 70
+
+
+def _likeness(one: Finding, other: Finding) -> float:
+    return fuzz.token_sort_ratio(one.title.lower(), other.title.lower())
+
+
+def grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
+    """For each id, all that a chain of pairs joins it to."""
+    groups: dict[str, set[str]] = {}
+    for pair in pairs:
+        group = {member for name in pair for member in groups.get(name, (name,))}
+        groups |= dict.fromkeys(group, group)
+    return groups
 
 
 def merged(
@@ -32,9 +49,9 @@ def merged(
 ) -> list[Finding]:
     """One finding for each group. One that authors have seen keeps its id, at the group's gravest."""
 
-    def precedence(f: Finding) -> tuple[bool, bool, int, float, str]:
-        seen = f.id in known or f.attempts > 0
-        return f.type == "exposition", not seen, SEVERITIES.index(f.severity), -f.confidence, f.id
+    def precedence(f: Finding) -> tuple[bool, bool, int, int, float, str]:
+        gravity = SEVERITIES.index(f.severity)
+        return f.type == "exposition", f.id not in known, -f.attempts, gravity, -f.confidence, f.id
 
     by_block: defaultdict[tuple[str, str], list[Finding]] = defaultdict(list)
     for finding in sorted(findings, key=precedence):

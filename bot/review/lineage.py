@@ -40,21 +40,37 @@ class Lineage:
     def heir(self, passage: Passage, quote: str = "") -> Passage | None:
         """Where a finding about an old block belongs now. None only when nothing took its place."""
         successor = self.after.get(passage)
-        if successor and locate(quote, successor.block.text, fuzzy=False):
+        if successor and (
+            successor.block.digest == passage.block.digest or locate(quote, successor.block.text, fuzzy=False)
+        ):
             return successor
         if len(quote) >= 12:
             for other in self.rewritten:
-                if locate(quote, other.block.text, fuzzy=False):
+                if locate(quote, other.block.text, fuzzy=False) and not self.had(other, quote):
                     return other
         if successor:
             return successor
+        old_statement = self.old.beside(passage, passage.block.proves)
+        statement = self.after.get(old_statement) if old_statement else None
         start = self._landmark(passage) + 1
         for other in self.new.passages[start : start + 1]:
-            if other not in self.before or other.block.digest not in self.old.by_digest:
+            new = other not in self.before
+            if statement:
+                replaces = new and other.block.kind in ("proof", "prose")
+            else:
+                replaces = new or other.block.digest not in self.old.by_digest
+            if replaces:
                 return other
+        if statement in self.new.proofs:
+            return next(
+                (p for p in self.new.proofs[statement] if p.block.digest not in self.old.by_digest), None
+            )
         # Deleting a flawed proof does not repair its theorem.
-        statement = self.old.beside(passage, passage.block.proves)
-        return self.after.get(statement) if statement else None
+        return statement
+
+    def had(self, passage: Passage, quote: str) -> bool:
+        """Whether a new block's old self held the quote."""
+        return passage in self.before and bool(locate(quote, self.before[passage].block.text, fuzzy=False))
 
     def reason(self, passage: Passage) -> str | None:
         """Why the block differs from its old self, or None if it does not."""

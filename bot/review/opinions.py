@@ -18,7 +18,8 @@ from bot.review.version import Version
 
 def opinion_tasks(version: Version, waiting: Sequence[Finding], findings: Sequence[Finding]) -> list[Task]:
     by_block: defaultdict[Passage, list[Finding]] = defaultdict(list)
-    for finding in waiting:
+    # Those that the authors know come first, since a duplicate is to name the first of its kind.
+    for finding in sorted(waiting, key=lambda finding: finding.opinion is None):
         by_block[version.sites(finding)[0]].append(finding)
     return [_task(version, home, judged, findings) for home, judged in by_block.items()]
 

@@ -77,10 +77,12 @@ class Page:
             (p for among, fuzzy in searches for p in among if locate(draft.quote, p.block.text, fuzzy=fuzzy)),
             named or own[0],
         )
-        citing = (p for p in own if home.block.id in p.block.depends_on)
+        citing = [p for p in own if home.block.id in p.block.depends_on]
         owner = next(p for p in (home, *first, *citing, own[0]) if p in own)
+        # Background is quoted to show that it is misused, unless it is said to be false itself.
+        misuses = owner in citing and draft.type not in ("false_statement", "edge_case")
         others = map(self.named, draft.other_blocks) if isinstance(draft, AuditDraft) else ()
-        sites = dict.fromkeys(p for p in (home, named if named is owner else None, *others) if p)
+        sites = dict.fromkeys(p for p in (home, owner if named is owner or misuses else None, *others) if p)
         finding = Finding(
             id=finding_id(reviewer, seed, home.block.basis, draft.title, draft.quote),
             reviewer=reviewer,

@@ -1,14 +1,12 @@
 """From a job and the records to the calls that are due."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 
 from bot.finding import Finding
 from bot.hashing import sha256
 from bot.latex.reader import read_versions
-from bot.records.history import Run, last_run, newest_runs, runs
 from bot.records.schema import Cause, Verification
 from bot.records.store import Store
 from bot.review import ledger
@@ -20,13 +18,11 @@ from bot.review.lineage import Lineage
 from bot.review.opinions import opinion_tasks
 from bot.review.packets import block_tasks
 from bot.review.parts import audit_parts
+from bot.review.past import Past
 from bot.review.referee import referee_task
 from bot.review.roles import EXPOSITION, load_panel
 from bot.review.task import Task
 from bot.review.version import Earlier, Version
-
-# How far back a line is searched for the last run on these papers.
-_LOOKBACK = 50
 
 
 class Plan:
@@ -38,16 +34,14 @@ class Plan:
         )
         self.corpus = Corpus(papers)
         self.verifications = self._stored_verifications()
-        self._lineages: dict[str, Lineage | None] = {}
-        followed = (last_run(store, line) for line in job.follows)
-        previous = [*self._own_runs[:1], *filter(None, followed)]
-        earlier = [known for run in previous if (known := self._earlier(run))]
+        self._past = Past(job, store, self.corpus)
+        earlier = self._past.previous()
         base = since_base = None
         if self.base_papers is not None:
-            base = self._version(Corpus(self.base_papers))
+            base = replace(self._version(Corpus(self.base_papers)), is_base=True)
             since_base = Lineage(base.corpus, self.corpus)
             findings = ledger.current(base, list(self.verifications.values()), all_read=False)
-            earlier.append(Earlier(since_base, tuple(findings), base.all_links))
+            earlier.append(Earlier(since_base, tuple(findings), base.all_links, frozenset(base.stored()[1])))
         self.since = since_base or (earlier[0].lineage if earlier else None)
         version = self._version(self.corpus, since_base)
         self.version = replace(version, earlier=earlier, base=base, everything=job.everything)
@@ -83,15 +77,15 @@ class Plan:
         audits = [audit_task(version, part, edit, part.role in audited, shown) for part in parts.values()]
         return audits + block_tasks(version, stale, shown)
 
-    def opinions(self) -> list[Task]:
+    def opinions(self, skip: Collection[str] = ()) -> list[Task]:
         version, findings = self.version, self.findings()
-        unread = version.stale()
+        unread = version.stale().keys()
         waiting = [
             finding
             for finding in findings
-            if ledger.awaits_opinion(finding, version)
+            if ledger.awaits_opinion(finding, version) and ledger.opinion_key(finding, version) not in skip
             if finding.opinion or not finding.in_base or (self.job.everything and self.reads_anything)
-            if finding.opinion is None or not unread.keys() & set(version.sites(finding))
+            if finding.opinion is None or unread.isdisjoint(version.sites(finding))
         ]
         return opinion_tasks(version, waiting, findings)
 
@@ -184,41 +178,8 @@ class Plan:
         return dict(sorted(self.store.every(Verification).items(), key=lambda item: item[1].time))
 
     @cached_property
-    def _own_runs(self) -> list[Run]:
-        """The last run on these papers, then the last before it whose audits finished, if it did not."""
-        roots = {paper.root for paper in self.corpus.papers}
-        files = set(self.job.tree.files())
-        found: list[Run] = []
-        for run in self._candidates():
-            # A root that is gone was renamed or deleted; one that is still there is just out of scope.
-            if any(paper.root in roots or paper.root not in files for paper in run.manifest.papers):
-                found.append(run)
-                if run.manifest.outcome.audited:
-                    break
-        return found
-
-    def _candidates(self) -> Iterator[Run]:
-        yield from islice(runs(self.store, self.job.line), _LOOKBACK)
-        if self.job.line.startswith("local/"):
-            yield from (*newest_runs(self.store, "local"), *newest_runs(self.store, "branch"))
-
-    def _lineage(self, run: Run) -> Lineage | None:
-        if run.path not in self._lineages:
-            roots, files = {paper.root for paper in self.corpus.papers}, set(self.job.tree.files())
-            papers = [
-                paper for paper in run.papers(self.store) if paper.root in roots or paper.root not in files
-            ]
-            self._lineages[run.path] = Lineage(Corpus(papers), self.corpus) if papers else None
-        return self._lineages[run.path]
-
-    def _earlier(self, run: Run) -> Earlier | None:
-        lineage = self._lineage(run)
-        return Earlier(lineage, run.manifest.outcome.findings, run.manifest.links) if lineage else None
-
-    @cached_property
     def _since_audit(self) -> Lineage | None:
         """The edit to mark for the audits."""
-        audited = next((run for run in self._own_runs if run.manifest.outcome.audited), None)
-        lineage = (audited and self._lineage(audited)) or self.since
+        lineage = self._past.audited or self.since
         changed = lineage and lineage.old.passages and not lineage.old.same_text(lineage.new)
         return lineage if changed else None

@@ -1,5 +1,6 @@
 """The shapes of the models' replies. Every field is required on the wire; defaults only forgive."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator
@@ -25,12 +26,13 @@ def _share(number: float) -> float:
     return min(1.0, max(0.0, number / 100 if number > 1 else number))
 
 
-def _upper_id(text: Any) -> Any:
-    return "F" + text.strip().lower()[1:] if isinstance(text, str) and text.strip() else text
+def _tidy_id(text: Any) -> Any:
+    found = re.search(r"\b(?:f-?)?([0-9a-f]{8})\b", text.lower()) if isinstance(text, str) else None
+    return f"F-{found[1]}" if found else text
 
 
 Share = Annotated[float, AfterValidator(_share)]
-Id = Annotated[str, BeforeValidator(_upper_id)]
+Id = Annotated[str, BeforeValidator(_tidy_id)]
 
 
 class Draft(BaseModel):

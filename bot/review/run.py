@@ -27,6 +27,8 @@ def review(plan: Plan, models: Models, observer: Observer | None = None) -> Resu
     calls.make("Reading", plan.readings())
     calls.make("Rereading what the edit undermines", plan.readings(skip=frozenset(calls.tried)))
     calls.make("Second opinions", plan.opinions())
+    # A reply may pass over a finding, and closing one may uncover another that was merged into it.
+    calls.make("Second opinions", plan.opinions(skip=calls.failures))
     calls.verify(plan.deep_targets())
     if plan.reads_anything and plan.all_read() and not calls.failures:
         summary = plan.summary()

@@ -7,13 +7,16 @@ from functools import cached_property
 
 from bot.finding import Finding
 from bot.hashing import fingerprint
-from bot.records.schema import Link, Review
+from bot.records.schema import Decision, Link, Review
 from bot.records.store import Store
 from bot.review.corpus import Corpus, Passage
 from bot.review.focus import Attention
 from bot.review.lineage import Lineage
+from bot.review.page import placed
 from bot.review.parts import Part
 from bot.review.roles import EXPOSITION, FORMAL, NOTATION, SKEPTIC, Panel, Role
+
+_OF_ARGUMENTS = ("gap", "invalid_step")
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Earlier:
     lineage: Lineage
     findings: tuple[Finding, ...]
     links: tuple[Link, ...]
+    reviews: frozenset[str]  # the paths of those that its findings take into account
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Version:
     earlier: Sequence[Earlier] = ()
     base: "Version | None" = None  # when there is one, it is also the last of `earlier`
     everything: bool = False  # read the base's unread text too
+    is_base: bool = False
 
     @cached_property
     def links(self) -> dict[Passage, list[Link]]:
@@ -119,6 +124,11 @@ class Version:
     def has(self, key: str) -> bool:
         return bool(self.store.reviews(key))
 
+    @cached_property
+    def decided(self) -> set[str]:
+        """The ids on which a person has ruled."""
+        return {decision.subject for decision in self.store.every(Decision).values()}
+
     def stored(self) -> tuple[set[str], dict[str, Review]]:
         """This version's keys, and by path the reviews stored under them."""
         keys = {key for keys in self.keys.values() for key in keys.values()} | {p.key for p in self.parts}
@@ -131,7 +141,15 @@ class Version:
         same = self.corpus.by_id.get((finding.root, finding.block))
         if same and found and same.site == finding.sites[0]:
             found[0] = same
-        return [passage for passage in found if passage] if found and found[0] else []
+        if not found or not found[0]:
+            return []
+        if finding.type in _OF_ARGUMENTS and not self.is_audit(finding):
+            # A gap that was pinned on a statement is mended in its proof.
+            found += self.corpus.proofs.get(found[0], ())
+        return list(dict.fromkeys(filter(None, found)))
+
+    def place(self, finding: Finding) -> Finding:
+        return placed(finding, self.sites(finding))
 
     def stamp(self, finding: Finding) -> str:
         """Changes exactly when a judgement of the finding may be out of date."""
