@@ -1,22 +1,17 @@
-"""How fast and how well papers are read: python -m tests.benchmarks.reading FOLDER_OF_REAL_PAPERS"""
+"""How fast and how well papers are read: python -m tests.benchmarks.reading"""
 
-import csv
 import json
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 from bot.latex.reader import read_papers
 from bot.source.folder import FolderTree
+from tests.benchmarks.rig import roots, shared, table, timed
 from tests.latex.sources import document, lemma
 
 RUNS = 5
-COMMAND = Path(sys.executable).with_name("lemmata")
 
 
 class Score(NamedTuple):
@@ -42,16 +37,13 @@ def score(papers, name, root):
 
 
 def measure(*arguments):
-    """Median seconds on the clock and on the processor, and peak megabytes, after one run to warm up."""
-    runs = []
-    for _ in range(1 + RUNS):
-        start = time.perf_counter()
-        process = subprocess.Popen([COMMAND, *arguments], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        assert process.returncode in (0, 1, 3)
-        runs.append((time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
-    return [statistics.median(column) for column in zip(*runs[1:], strict=True)]
+    """Median seconds and peak megabytes, after one run to warm up."""
+    runs = [timed(arguments) for _ in range(1 + RUNS)][1:]
+    assert all(run.code in (0, 1, 3) for run in runs)
+    return (
+        f"{statistics.median(run.seconds for run in runs):.2f}",
+        f"{max(run.megabytes for run in runs):.0f}",
+    )
 
 
 def generated(folder, size):
@@ -70,12 +62,8 @@ def generated(folder, size):
 
 
 def main(papers):
-    print("| Command | Clock (s) | Processor (s) | Memory (MB) |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        # Modules are compiled once, as in an ordinary installation.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = folder
-        for title, *arguments in (
+        runs = (
             ("`--help`", "--help"),
             ("`check`, strong-normalization (104 KB)", "check", papers / "strong-normalization"),
             ("`check`, the HoTT book's folder (1.7 MB)", "check", papers / "hott-book"),
@@ -83,16 +71,15 @@ def main(papers):
                 (f"`check`, generated, {size // 1000:,} KB", "check", generated(folder, size))
                 for size in (10**5, 10**6, 10**7)
             ),
-        ):
-            print("| {} | {:.2f} | {:.2f} | {:.0f} |".format(title, *measure(*arguments)), flush=True)
-    print("\n| Paper | Labels found | Results numbered as in the PDF | Wrong numbers |\n|---|---|---|---|")
-    with (papers / "SOURCES.tsv").open() as table:
-        for row in csv.DictReader(table, delimiter="\t"):
-            if (papers / f"{row['name']}.labels.json").exists():
-                one = score(papers, row["name"], row["root"])
-                shares = f"{one.found} of {one.labels} | {one.numbered} of {one.results}"
-                print(f"| {row['name']} | {shares} | {one.wrong} |")
+        )
+        table(["Command", "Seconds", "Memory (MB)"], [[title, *measure(*words)] for title, *words in runs])
+    rows = []
+    for name, root in roots(papers).items():
+        if (papers / f"{name}.labels.json").exists():
+            one = score(papers, name, root)
+            rows.append([name, f"{one.found} of {one.labels}", f"{one.numbered} of {one.results}", one.wrong])
+    table(["Paper", "Labels found", "Results numbered as in the PDF", "Wrong numbers"], rows)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1] if sys.argv[1:] else os.environ["LEMMATA_TEST_DATA"]) / "papers")
+    main(shared() / "papers")

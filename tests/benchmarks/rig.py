@@ -58,7 +58,8 @@ _LAUNCHER = """
 import os, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(f"\\n{os.waitstatus_to_exitcode(status)} {time.perf_counter() - start} {usage.ru_maxrss / 1024}", end="")
+code = os.waitstatus_to_exitcode(status)
+print(f"\\n{code} {time.perf_counter() - start} {usage.ru_maxrss / 1024}", end="")
 """
 
 
