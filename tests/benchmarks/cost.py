@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -63,11 +64,19 @@ def assert_all_read(folder, root, calls):
     blocks = [block for paper in read_papers(FolderTree(folder), root) for block in paper.blocks]
     for role in (FORMAL, SKEPTIC):
         read = {shown.text for call in calls if role_of(call) == role for shown in blocks_of(call, "review")}
-        assert all(" ".join(tidy(block.text).split()) in read for block in blocks)
+        # Blocks that differ only in a label's name are one text, and are read once.
+        sent = {block.basis for block in blocks if " ".join(tidy(block.text).split()) in read}
+        assert sent == {block.basis for block in blocks}
 
 
-def record_bytes(folder):
-    return sum(path.stat().st_size for path in (folder / ".git/lemmata/records").rglob("*.*"))
+def records(folder):
+    return set((folder / ".git/lemmata/records").rglob("*.*"))
+
+
+def sizes(files):
+    """As files, and deflated one by one, which is the most that git stores."""
+    contents = [file.read_bytes() for file in files]
+    return sum(map(len, contents)), sum(len(zlib.compress(data)) for data in contents)
 
 
 def replay(history, root, every):
@@ -80,9 +89,9 @@ def replay(history, root, every):
         for diff in sorted(history.glob("*.diff")):
             git(folder, "apply", "--whitespace=nowarn", diff)
             commit(folder)
-            size = record_bytes(folder)
+            before = records(folder)
             pushes += review(server, folder / root)[1]
-            growth.append(record_bytes(folder) - size)
+            growth.append(sizes(records(folder) - before))
         wasted = len(server.cache.unread)
     by_role = Counter()
     for call in pushes:
@@ -110,8 +119,8 @@ def tokens(names, every):
         for stage in ("pushes", "first"):
             theirs, ours = counts[f"their_{stage}"], counts[stage]
             cells += [f"{theirs / 1000:,.0f}k", f"{ours / 1000:,.0f}k", f"{theirs / ours:.2f}"]
-        median = sorted(growth)[len(growth) // 2]
-        return [*cells, f"{counts['cached'] / counts['input']:.0%}", f"{median / 1000:.0f} KB"]
+        plain, deflated = (statistics.median(column) / 1000 for column in zip(*growth, strict=True))
+        return [*cells, f"{counts['cached'] / counts['input']:.0%}", f"{plain:.0f} KB ({deflated:.0f})"]
 
     for name, root in names.items():
         by_role, counts, growth = replay(shared() / "history" / name, root, every)
@@ -147,12 +156,13 @@ def first_reviews(every):
 if __name__ == "__main__":
     histories = roots(shared() / "history")
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=[*histories, "time"])
+    parser.add_argument("--only", choices=[*histories, "tokens", "time"])
     parser.add_argument("--faults", type=int, default=0, metavar="N", help="report a fault in one proof of N")
     options = parser.parse_args()
     if options.only != "time":
         tokens(
-            {name: root for name, root in histories.items() if options.only in (None, name)}, options.faults
+            {name: root for name, root in histories.items() if options.only in (None, "tokens", name)},
+            options.faults,
         )
     if options.only in (None, "time"):
         first_reviews(options.faults)
