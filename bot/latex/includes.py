@@ -161,6 +161,8 @@ def _use_package(scan: Scanner, frame: Frame) -> None:
         scan.declared.packages |= {name.strip(), *(f"{name.strip()}:{key}" for key in options)}
         if not scan.in_body and frame.name != "PassOptionsToPackage":
             _load(scan, frame, name.strip(), ".sty")
+            if name.strip() == "complexity":  # it loads the author's own classes from this file
+                _load(scan, frame, "mycomplexity", ".sty")
             declare_package(scan, frame, name.strip())
 
 

@@ -32,6 +32,20 @@ def find_target(papers: Sequence[Paper], text: str) -> list[tuple[Paper, Block]]
     near = [
         names[name] for name in difflib.get_close_matches(_tidy(text).lower()[:100], names, n=3, cutoff=0.5)
     ]
+    # "Lemma 4.7" is most likely a slip for Theorem 4.7.
+    number = _tidy(text).lower().rpartition(" ")[2]
+    near = list(
+        dict.fromkeys(
+            [
+                *(
+                    name
+                    for key, name in names.items()
+                    if key.endswith(f" {number}") and not key.startswith("proof")
+                ),
+                *near,
+            ]
+        )
+    )[:3]
     advice = f"the nearest are {', '.join(near)}" if near else "`lemmata outline` lists the results"
     raise InputError(f"{_tidy(text)}: no such label, result, section or line; {advice}")
 

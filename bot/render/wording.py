@@ -107,6 +107,7 @@ def coverage_line(outcome: Outcome) -> str:
     if not told:
         return "No text was read."
     audits = "" if outcome.audited else " The whole-paper audits do not cover this version."
+    told = told.replace("all not read", "none read")
     return f"Of {count(outcome.blocks, 'block')}: {told}.{audits}"
 
 

@@ -121,3 +121,9 @@ def test_a_missing_end_does_not_swallow_the_rest():
 def test_equal_paragraphs_and_repeated_labels_get_distinct_ids():
     paper = read("Same.\n\nSame.\n\n" + lemma("a") + lemma("a"))
     assert len(paper.by_id) == 4
+
+
+def test_classes_defined_for_the_complexity_package_are_macros():
+    files = {"mycomplexity.sty": r"\newclass{\NPEq}{NPEq}"}
+    paper = read(r"It is in $\NPEq$.", r"\usepackage{complexity}", files)
+    assert list(paper.macros.values()) == [r"\newclass{\NPEq}{NPEq}"]

@@ -55,3 +55,8 @@ def test_an_unknown_target_lists_the_nearest():
 )
 def test_a_remark_is_split_into_its_target_and_the_rest(text, target, rest):
     assert split_target(PAPERS, text) == (target, rest)
+
+
+def test_a_result_with_the_same_number_is_offered_first():
+    with pytest.raises(InputError, match=r"nearest are Theorem 1\.2"):
+        find_target(PAPERS, "Lemma 1.2")
