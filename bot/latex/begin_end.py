@@ -42,6 +42,9 @@ def _begin(scan: Scanner, frame: Frame) -> None:
             frame.position = end
             frame.cut(frame.start, end)
             return
+        known = name in scan.declared.literal or f"{{{name}}}" in scan.macros.current
+        if "verbatim" in name.lower() and not known:  # a class's own, such as smallverbatim
+            scan.declare_literal(name)
         _open_scope(scan, name)
         _begin_environment(scan, frame, name)
 

@@ -9,7 +9,7 @@ from bot.latex.frames import Expansion, Frame
 from bot.latex.scanner import Scanner
 from bot.latex.theorems import Theorem, recognise
 
-_ARTICLE = re.compile(r"(ext)?article|scrartcl|ams(art|proc)|ltxdoc|minimal")
+_ARTICLE = re.compile(r"(ext)?article|scrartcl|ams(art|proc)|aomart|ltxdoc|minimal")
 _BOOK = re.compile(r"(ext)?(book|report)|scr(book|reprt)|memoir|amsbook")
 _SPRINGER = re.compile(r"llncs|svjour3?|svproc")
 _SHARED = re.compile(r"acmart|(lipics|oasics)(-v\d+)?|siam(art|online|ltex)\d*")
@@ -68,6 +68,11 @@ def declare_class(scan: Scanner, frame: Frame, path: str, options: Collection[st
         )
         if "siam" in name:
             scan.distrust(frame, ("equation", "figure", "table"))
+    elif name == "ejpecp":
+        more = "assumption claim condition conjecture example exercise fact hypothesis notation problem"
+        theorems(f"{_COMMON} {more} question remark", True, True)
+        theorems("assumptions definitions facts heuristics hypotheses notations", True, True)
+        counter("within", "equation", "section")
     elif name == "jmlr":
         theorems(f"{_COMMON} remark conjecture axiom", True, False)
         theorems("example", False, False)

@@ -50,8 +50,7 @@ def _declare(
 
 def _new_theorem(scan: Scanner, frame: Frame) -> None:
     starred = frame.symbol()
-    if frame.name == "newmdtheoremenv":
-        frame.option()
+    frame.option()  # a style, in aomart and mdframed
     name, like, heading, within = frame.word(), frame.optional_word(), frame.word(), frame.optional_word()
     if name:
         theorem = _declare(scan, frame, name, heading, like, within, not starred)

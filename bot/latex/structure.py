@@ -29,6 +29,7 @@ _CITATIONS = words(
     citenum citetitle parencite Parencite textcite Textcite autocite Autocite footcite footfullcite
     fullcite smartcite supercite cites parencites textcites autocites ocite citeN shortcite nocite"""
 )
+_COMMAND = re.compile(r"\\[a-zA-Z@]+")
 _WORD_BEFORE = re.compile(r"(?<![\w\\-])([^\W\d_]{3,}|[^\W\d_]{2,4}\.)(?:[\s~]|\\[\s,])*$")
 
 
@@ -153,6 +154,11 @@ def _aside(scan: Scanner, frame: Frame) -> None:
     frame.position = after_name
 
 
+def _quoted(scan: Scanner, frame: Frame) -> None:
+    """The command that follows is printed, not run."""
+    frame.take(_COMMAND)
+
+
 STRUCTURE: dict[str, Handler] = {
     **dict.fromkeys((*LEVELS, "addchap", "addsec"), _heading),
     **dict.fromkeys(("label", "zlabel", "thlabel", "ltx@label"), _label),
@@ -166,6 +172,7 @@ STRUCTURE: dict[str, Handler] = {
     "title": _title,
 }
 DETAILS: dict[str, Handler] = {
-    **dict.fromkeys(("footnote", "subfloat", "subfigure", "subcaptionbox"), _aside),
+    **dict.fromkeys(("footnote", "subfloat", "subfigure", "subtable", "subcaptionbox"), _aside),
+    **dict.fromkeys(("string", "cmd"), _quoted),
     **dict.fromkeys(_PROGRESS_NOTES, _progress_note),
 }

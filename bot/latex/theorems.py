@@ -38,6 +38,7 @@ _NAMES: dict[Kind, str] = {
         Problem probleme problema задача
         Question frage pregunta
         Note nota todo
+        Heuristic
         Solution losung solucion""",
     "proof": """
         Proof pf prf beweis bew preuve demonstration demostracion demonstracao prueba prova dimostrazione

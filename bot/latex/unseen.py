@@ -13,14 +13,20 @@ _AUTOMATIC = re.compile(
 )
 _ARGUMENT = re.compile(r"(?:\\([a-zA-Z@]+)\*?)?[{=\[]\s*([^\s{}\[\]=,\\][^{}\[\]=,\\\n]{0,100})(?=[]},])")
 _BY_OPTION = re.compile(r"(?:label|name)\s*=\s*\{?([^\s,{}\]]+)")
-# An unknown command may put a prefix before a label: \lemlabel{even}, or \begin{theo}{Title}{even}.
-_STEM = re.compile(r"(?:\\[a-zA-Z]*[lL]abel[a-zA-Z]*|\\begin\{\w+\}\{[^{}]{0,200}\})\{([^{}\s]{1,100})\}")
+# An unknown command may put a prefix before a label: \lemlabel{even}, \addfigure{plot}, or
+# \begin{theo}{Title}{even}.
+_STEM = re.compile(
+    r"(?:\\[a-zA-Z]*(?:[lL]abel[a-zA-Z]*|[fF]igure|[iI]mage)|\\begin\{\w+\}\{[^{}]{0,200}\})"
+    r"\s*\{([^{}\s]{1,100})\}"
+)
+_LABEL_START = re.compile(r"\\label\s*\{([^{}#\\]{1,100})\\the")
+_LABEL = re.compile(r"\\label\s*\{([^{}#\\]{1,100})\}")
 _NOT_A_LABEL = re.compile(
     r"begin|end|.*cite.*|bibitem|index.*|text..|emph|math.*|(sub)*section|operatorname|.*ref"
 )
 _NOT_A_FLOAT = re.compile(r"(thm|theorem|lem|prop|cor|def|sec|subsec|cha|rem|rmk)[a-z]*[:._-]", re.IGNORECASE)
 _BIB_KEY = re.compile(
-    r"@\s*(?!string|comment|preamble)[a-z]+\s*[{(]\s*([^\s,{}]+)|\bids\s*=\s*[{\"]([^{}\"]*)", re.I
+    r"@\s*(?!string|comment|preamble)[a-z-]+\s*[{(]\s*([^\s,{}]+)|\bids\s*=\s*[{\"]([^{}\"]*)", re.I
 )
 _OTHER_BIBLIOGRAPHIES = {"multibib", "bibunits", "bibtopic", "harvard"}  # with commands of their own
 _BBL_KEY = re.compile(r"\\(?:bibitem\s*(?:\[(?s:.{0,600}?)\][%\s]*)?|entry|bib)\{([^{}]+)\}")
@@ -40,12 +46,12 @@ def unseen_labels(
     """Those of the missing labels that something may define. `code` has known labels' names blanked."""
     if not missing or not sees_all_text(scan):
         return frozenset(missing)
+    macros = scan.macros.current.values()
+    packaged = " ".join(macro.body + macro.ending for macro in macros if macro.in_package)
     prefixes = (
         *scan.declared.external_prefixes,
         *(label.partition("\\")[0] for label in labels if "\\" in label),
-    )
-    packaged = " ".join(
-        macro.body + macro.ending for macro in scan.macros.current.values() if macro.in_package
+        *(start for m in macros if not scan.expands(m) for start in _LABEL_START.findall(m.body + m.ending)),
     )
     # A command that we do not know may take a label as its argument.
     arguments = {
@@ -54,13 +60,13 @@ def unseen_labels(
         if "label" in command.lower() or (len(text) > 3 and not _NOT_A_LABEL.fullmatch(command))
     }
     arguments.update(_BY_OPTION.findall(code))
+    # What the paper redefines, its class may call.
+    arguments.update(key for m in macros if m.typed.startswith("\\renew") for key in _LABEL.findall(m.body))
     if "refstyle" in scan.declared.packages:  # whose \eqref{a} means eq:a
         arguments.update(label.partition(":")[2] for label in labels)
     stems = set(_STEM.findall(code))
     lacks_floats = bool(_unread(scan))
-    builds_labels = "label" in scan.declared.unexpanded or any(
-        "newlabel" in macro.names for macro in scan.macros.current.values()
-    )
+    builds_labels = "label" in scan.declared.unexpanded or any("newlabel" in macro.names for macro in macros)
     return frozenset(
         key
         for key in missing
@@ -68,7 +74,7 @@ def unseen_labels(
         or "\\" in key
         or _AUTOMATIC.fullmatch(key)
         or key in arguments
-        or key.rpartition(":")[2] in stems
+        or not stems.isdisjoint((key.rpartition(":")[2], key.partition("-")[2]))
         or (lacks_floats and not _NOT_A_FLOAT.match(key))
         or (builds_labels and re.search(rf"\b{re.escape(re.split('[:.]', key)[-1])}\b", code))
     )

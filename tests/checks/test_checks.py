@@ -27,6 +27,7 @@ def circle(first, second):
         (r"\cref{a, b}" + A, "undefined-reference", True),
         (r"\hyperref[b]{there} $\mathbb{b}$", "undefined-reference", True),
         (r"\newcommand{\lemref}[1]{\ref{lem:#1}} \lemref{b}", "undefined-reference", True),
+        (r"\newcommand{\figureref}[1]{\ref{fig:#1}} \figureref{b}", "undefined-reference", True),
         ("% \\label{b}\n\\eqref{b}", "undefined-reference", True),
         (r"\input{version}\input{figures/plot}\ref{lem:b}", "undefined-reference", True),
         (r"\externaldocument[X-]{x}\ref{b}", "undefined-reference", True),
@@ -81,6 +82,12 @@ def test_a_fault_is_reported_once_and_is_confirmed_only_when_certain(body, check
         (r"\label{\prefix:a} \ref{one:a}", {}),
         (A + r"\cref{{a}}", {}),
         (r"\lemlabel{a} \ref{lem:a}", {}),
+        ("\\includeimage\n  {cat} \\ref{img:cat}", {}),
+        (r"\begin{warning}{Title}{a} x\end{warning} \ref{wa-a}", {}),
+        (r"\def\clip(#1){\refstepcounter{clip}\label{clip\theclip}} \clip(a) \ref{clip1}", {}),
+        (A + r"\begin{smallverbatim}\label{a}\ref{b}\end{smallverbatim}", {}),
+        (r"\string\ref{b}", {}),
+        (r"\cite{o}\bibliography{refs}", {"refs.bib": "@Style-options{o, x = {y}}"}),
         (r"\ifpdf\label{a}\else\label{a}\fi", {}),
         (r"\ifpdf\begin{center}\else\begin{flushleft}\fi x \ifpdf\end{center}\else\end{flushleft}\fi", {}),
         (r"\cite{gauss,old}\nocite{*}\bibliography{refs}", BIB),
@@ -99,6 +106,12 @@ def test_a_fault_is_reported_once_and_is_confirmed_only_when_certain(body, check
 )
 def test_what_is_right_or_unknown_is_not_reported(body, files):
     assert findings(body, files=files) == []
+
+
+def test_a_label_in_an_uncalled_macro_is_unknown_only_if_the_class_may_call_it():
+    assert findings(r"\ref{a}", r"\renewcommand{\glossarypreamble}{\label{a}}") == []
+    [finding] = findings(r"\ref{a}", r"\newcommand{\unused}{\label{a}}")
+    assert finding.type == "undefined-reference"
 
 
 def test_a_finding_quotes_the_faulty_command_and_offers_a_likely_name():

@@ -48,7 +48,10 @@ COMPILED = [
 ]  # fmt: skip
 OTHERS = [
     (r"\documentclass{siamart220329}\newsiamthm{claim}{Claim}", r"S(1) T(1.1) \begin{claim}\end{claim} L(1.3)"),
-    (r"\documentclass{jmlr}", "S(1) T(1) L(2)"),
+    (r"\documentclass{jmlr}", r"S(1) T(1) L(2) \begin{table}\caption{A}\subtable{\label{t:?}}\end{table}"),
+    (r"\documentclass{aomart}\newtheorem[{}\it]{theorem}{Theorem}[section]\newtheorem{lemma}[theorem]{Lemma}", "S(1) T(1.1) L(1.2) E(1)"),
+    (r"\documentclass{ejpecp}", "S(1) T(1.1) L(1.2) E(1.1) S(2) L(2.1)"),
+    (ARTICLE, r"S(1) \string\appendix{} \cmd\section{} S(2)"),
     (r"\documentclass{elsarticle}", r"E(1) \appendix S(A) E(?)"),
     (r"\documentclass{article}\declaretheoremstyle[parent=section]{s}\declaretheorem[style=s]{lemma}", "S(1) L(1.1)"),
     (r"\documentclass{article}\theoremnumbering{Alph}\newtheorem{lemma}{Lemma}", "L(A) L(B)"),
