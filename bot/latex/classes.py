@@ -69,9 +69,9 @@ def declare_class(scan: Scanner, frame: Frame, path: str, options: Collection[st
         if "siam" in name:
             scan.distrust(frame, ("equation", "figure", "table"))
     elif name == "ejpecp":
-        more = "assumption claim condition conjecture example exercise fact hypothesis notation problem"
-        theorems(f"{_COMMON} {more} question remark", True, True)
-        theorems("assumptions definitions facts heuristics hypotheses notations", True, True)
+        more = """assumption assumptions claim condition conjecture definitions example exercise fact facts
+            heuristics hypotheses hypothesis notation notations problem question remark"""
+        theorems(f"{_COMMON} {more}", True, True)
         counter("within", "equation", "section")
     elif name == "jmlr":
         theorems(f"{_COMMON} remark conjecture axiom", True, False)

@@ -4,6 +4,7 @@ import re
 
 from bot.latex.conditionals import live_words
 from bot.latex.cursor import settings
+from bot.latex.decisions import COMMAND
 from bot.latex.frames import Frame
 from bot.latex.scanner import Handler, Scanner
 from bot.latex.words import words
@@ -29,7 +30,6 @@ _CITATIONS = words(
     citenum citetitle parencite Parencite textcite Textcite autocite Autocite footcite footfullcite
     fullcite smartcite supercite cites parencites textcites autocites ocite citeN shortcite nocite"""
 )
-_COMMAND = re.compile(r"\\[a-zA-Z@]+")
 _WORD_BEFORE = re.compile(r"(?<![\w\\-])([^\W\d_]{3,}|[^\W\d_]{2,4}\.)(?:[\s~]|\\[\s,])*$")
 
 
@@ -156,7 +156,7 @@ def _aside(scan: Scanner, frame: Frame) -> None:
 
 def _quoted(scan: Scanner, frame: Frame) -> None:
     """The command that follows is printed, not run."""
-    frame.take(_COMMAND)
+    frame.take(COMMAND)
 
 
 STRUCTURE: dict[str, Handler] = {
