@@ -278,7 +278,7 @@ BRANCHES: dict[str, Handler] = {
         ),
         _hook,
     ),
-    **dict.fromkeys(("string", "meaning", "detokenize", "pdfstringdefDisableCommands"), _quoted),
+    **dict.fromkeys(("string", "cmd", "meaning", "detokenize", "pdfstringdefDisableCommands"), _quoted),
     **dict.fromkeys(("ifthenelse", "ifboolexpr"), _if_then_else),
     "newif": _new_switch,
     "newcount": _new_register,

@@ -4,7 +4,6 @@ import re
 
 from bot.latex.conditionals import live_words
 from bot.latex.cursor import settings
-from bot.latex.decisions import COMMAND
 from bot.latex.frames import Frame
 from bot.latex.scanner import Handler, Scanner
 from bot.latex.words import words
@@ -154,11 +153,6 @@ def _aside(scan: Scanner, frame: Frame) -> None:
     frame.position = after_name
 
 
-def _quoted(scan: Scanner, frame: Frame) -> None:
-    """The command that follows is printed, not run."""
-    frame.take(COMMAND)
-
-
 STRUCTURE: dict[str, Handler] = {
     **dict.fromkeys((*LEVELS, "addchap", "addsec"), _heading),
     **dict.fromkeys(("label", "zlabel", "thlabel", "ltx@label"), _label),
@@ -173,6 +167,5 @@ STRUCTURE: dict[str, Handler] = {
 }
 DETAILS: dict[str, Handler] = {
     **dict.fromkeys(("footnote", "subfloat", "subfigure", "subtable", "subcaptionbox"), _aside),
-    **dict.fromkeys(("string", "cmd"), _quoted),
     **dict.fromkeys(_PROGRESS_NOTES, _progress_note),
 }
