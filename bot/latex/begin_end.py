@@ -34,7 +34,7 @@ def _begin(scan: Scanner, frame: Frame) -> None:
         frame.cut(frame.start, end)
     elif name and "#" not in name:
         if name == "abstract" and not scan.in_body and not frame.file.package:
-            scan.early_abstracts.append((frame.opening(frame.start), -1))
+            scan.early_text.append((frame.opening(frame.start), -1))
         if name.startswith("filecontents") and frame is frame.file and (end := _end_of(scan, frame, name)):
             scan.declared.bibliography_keys.update(
                 _BIB_ENTRY.findall(frame.file.source.text, frame.start, end)
@@ -78,7 +78,7 @@ def _end_of(scan: Scanner, frame: Frame, name: str) -> int:
 def _begin_document(scan: Scanner, frame: Frame) -> None:
     start = frame.opening(frame.start) if scan.in_body else 0
     if not scan.in_body:
-        for low, high in scan.early_abstracts:
+        for low, high in scan.early_text:
             if high >= 0:
                 scan.tape.cuts.append((start, low))
                 start = high
@@ -146,8 +146,8 @@ def _end(scan: Scanner, frame: Frame) -> None:
             scan.expand(frame, macro, macro.ending, scan.given.get(macro, []))
         scan.mark(frame, "end", name)
         _close_scope(scan, frame, name)
-        if name == "abstract" and scan.early_abstracts and scan.early_abstracts[-1][1] < 0:
-            scan.early_abstracts[-1] = scan.early_abstracts[-1][0], frame.closing(frame.position)
+        if name == "abstract" and scan.early_text and scan.early_text[-1][1] < 0:
+            scan.early_text[-1] = scan.early_text[-1][0], frame.closing(frame.position)
 
 
 def _open_scope(scan: Scanner, name: str) -> None:
@@ -172,14 +172,14 @@ def _abstract(scan: Scanner, frame: Frame) -> None:
         return
     early, start, end = not scan.in_body, frame.opening(frame.start), frame.position
     if early:
-        scan.early_abstracts.append((start, -1))
+        scan.early_text.append((start, -1))
     frame.position = text.start
     scan.mark(frame, "begin", "abstract", "", "abstract", "")
     scan.run_within(frame, text)
     frame.start, frame.position = text.end, end
     scan.mark(frame, "end", "abstract")
     if early:
-        scan.early_abstracts[-1] = start, frame.closing(end)
+        scan.early_text[-1] = start, frame.closing(end)
 
 
 BEGIN_END: dict[str, Handler] = {"begin": _begin, "end": _end, "abstract": _abstract}

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Container
+from contextlib import nullcontext
 
 from bot.latex.cursor import Argument
 from bot.latex.decisions import COMMAND, decide, expression, is_defined, known_text, negated, same_text
 from bot.latex.frames import Frame
 from bot.latex.macros import NO_VALUE, Macro, Meaning
-from bot.latex.scanner import Handler, Scanner
+from bot.latex.scanner import PREAMBLE_MARKS, Handler, Scanner
 from bot.latex.words import words
 
 _BOUNDARY = re.compile(r"\\(?:\\|newif\s*\\[a-zA-Z@]+|([a-zA-Z@]+))")
@@ -230,9 +231,25 @@ def _if_version(scan: Scanner, frame: Frame) -> None:
     choose(scan, frame, frame.word() not in scan.declared.dead_environments, "T")
 
 
-def _at_start(scan: Scanner, frame: Frame) -> None:
-    if code := frame.group():
+def _at_start_or_end(scan: Scanner, frame: Frame) -> None:
+    """Most of these hooks only set things up. One with a heading or a whole environment is text to read."""
+    if not (code := frame.group()):
+        return
+    marks, ranges = len(scan.tape.marks), len(scan.early_text)
+    early, start = not (scan.in_body or frame.file.package), frame.opening(code.start)
+    if early:
+        scan.early_text.append((start, -1))
+    # What runs at the end is met here out of order, so the counters that it steps are lost.
+    with scan.doubting() if frame.name == "AtEndDocument" else nullcontext():
         scan.run_within(frame, code)
+    if early:
+        made = scan.tape.marks[marks:]
+        kinds = {mark.kind for mark in made}
+        if "heading" in kinds or {"begin", "end"} <= kinds:
+            scan.early_text[ranges:] = [(start, frame.closing(code.end))]
+        else:
+            del scan.early_text[ranges:]
+            scan.tape.marks[marks:] = [mark for mark in made if mark.kind in PREAMBLE_MARKS]
 
 
 def _hook(scan: Scanner, frame: Frame) -> None:
@@ -262,7 +279,9 @@ BRANCHES: dict[str, Handler] = {
     **SWITCHED,
     **{verb + kind: _new_switch for verb in ("new", "provide") for kind in ("boolean", "bool", "toggle")},
     **dict.fromkeys(("ifdefstring", "ifstrequal", "IfStrEq"), _if_equal),
-    **dict.fromkeys(("AtBeginDocument", "AtEndPreamble", "AfterPreamble", "AtEndOfPackage"), _at_start),
+    **dict.fromkeys(
+        words("AtBeginDocument AtEndDocument AtEndPreamble AfterPreamble AtEndOfPackage"), _at_start_or_end
+    ),
     **dict.fromkeys(("ifdef", "ifundef", "ifcsdef", "ifcsundef", "@ifundefined"), _if_defined),
     **dict.fromkeys(("ifstrempty", "ifblank", "DeclareOption", "opt", "tagged", "untagged"), _if_unknown),
     **{

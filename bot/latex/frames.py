@@ -50,6 +50,7 @@ class FileFrame(Frame):
         self.source, self.raw, self.folders, self.package = source, raw, folders, package
         self.stop = len(source.code)  # brought forward by \endinput
         self.subfile = False
+        self.outer_doubts = 0  # the undecided branches around the command that inputs it
         self.group_ends: list[tuple[int, Callable[[int], None]]] = []  # innermost last
         self._tape = tape
         self._written = 0

@@ -58,6 +58,7 @@ def scan_file(scan: Scanner, path: str, folders: tuple[str, ...], package: bool 
     # TeX ends every file's last line, whether or not the editor did.
     raw += "" if raw.endswith("\n") else "\n"
     file = FileFrame(lex(path, raw, scan.declared.literal), raw, scan.tape, folders, package)
+    file.outer_doubts = scan.doubts
     scan.open_files.append(file)
     try:
         scan.run(file)
@@ -187,7 +188,7 @@ def _document_class(scan: Scanner, frame: Frame) -> None:
 
 def _end_input(scan: Scanner, frame: Frame) -> None:
     file = frame.file
-    if not scan.doubts:
+    if scan.doubts <= file.outer_doubts:
         frame.cut(frame.start, frame.position)
         file.stop = min(file.stop, file.code.find("\n", file.position) + 1 or file.stop)
 

@@ -26,7 +26,7 @@ _SUBSTANCE = re.compile(
 )
 _TEST = re.compile(r"(?!iff$)(?:@?if|If.)")
 _ASSIGNED = re.compile(r"=\s*(-?[0-9]+)")
-_PREAMBLE_MARKS = ("counter", "unread")
+PREAMBLE_MARKS = ("counter", "unread")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Scanner:
         self.vocabulary, self.files = vocabulary, files
         self.tape, self.macros, self.declared = Tape(), MacroTable(), Declarations()
         self.in_body, self.ended = fragment, False
-        self.early_abstracts: list[Range] = []
+        self.early_text: list[Range] = []  # what the preamble has printed; the end is -1 while it is open
         self.switches: dict[str, bool | None] = {"iftrue": True, "iffalse": False}
         self.registers: dict[str, str] = {}  # counts that serve as switches; "?" once we lose track
         self.gates: list[int] = []  # the doubts at each mark that `Macro.gate` has reached
@@ -253,8 +253,8 @@ class Scanner:
     def mark(self, frame: Frame, kind: MarkKind, name: str, *values: str) -> None:
         if kind == "counter" and values:
             self._count(frame, name, values)
-        early = self.early_abstracts and self.early_abstracts[-1][1] < 0
-        if self.in_body or early or kind in _PREAMBLE_MARKS:
+        early = self.early_text and self.early_text[-1][1] < 0
+        if self.in_body or early or kind in PREAMBLE_MARKS:
             start, end = frame.opening(frame.start), frame.closing(frame.position)
             self.tape.marks.append(Mark(kind, start, end, name, values, self.doubts > 0, frame.depth > 0))
 

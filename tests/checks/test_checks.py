@@ -114,6 +114,10 @@ def test_a_label_in_an_uncalled_macro_is_unknown_only_if_the_class_may_call_it()
     assert finding.type == "undefined-reference"
 
 
+def test_an_environment_that_hooks_put_around_the_body_is_balanced():
+    assert findings("Text.", r"\AtBeginDocument{\begin{CJK}{UTF8}{min}}\AtEndDocument{\end{CJK}}") == []
+
+
 def test_a_finding_quotes_the_faulty_command_and_offers_a_likely_name():
     [finding] = findings(lemma("lem:even", proof="One.\n  See \\ref{lem:evn}. % secret"))
     assert (finding.line, finding.quote, finding.block) == (9, r"\ref{lem:evn}", "proof:lem:even")

@@ -162,6 +162,25 @@ def test_an_abstract_in_the_preamble_is_read():
         assert paper.title == "Odd sums" and paper.references[0].block == paper.blocks[0].id
 
 
+@pytest.mark.parametrize("hook", ["AtBeginDocument", "AtEndDocument"])
+@pytest.mark.parametrize("code", [r"\input{more}", r"\begin{lemma}\label{z}All is finite.\end{lemma}"])
+def test_a_result_that_the_preamble_places_with_a_hook_is_read(hook, code):
+    files = {"more.tex": "\\begin{lemma}\\label{z}All is finite.\\end{lemma}\n\\endinput\nsecret"}
+    paper = read(r"Body, by \ref{z}.", rf"\{hook}{{{code}}}\usepackage{{x}}", files)
+    assert text_of(paper) == r"\begin{lemma}\label{z}All is finite.\end{lemma} Body, by \ref{z}."
+    assert next((block.kind, block.label) for block in paper.blocks) == ("statement", "z")
+
+
+def test_text_placed_at_the_end_gives_no_wrong_number():
+    paper = read(r"\section{A}\label{a}", r"\AtEndDocument{\section{Z}\label{z}}")
+    assert paper.labels["a"].number in (None, "1") and paper.labels["z"].number in (None, "2")
+
+
+def test_a_hook_that_only_sets_things_up_is_no_text():
+    paper = read("Body.", r"\AtBeginDocument{\def\a{$x$}\label{top}}\AtEndDocument{\clearpage}")
+    assert text_of(paper) == "Body." and not paper.labels
+
+
 def test_titles_hold_no_dead_text():
     title = r"{One \iffalse secret\fi \ignore{secret} two}"
     paper = read(
